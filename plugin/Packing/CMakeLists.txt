@@ -1,4 +1,5 @@
 target_sources(ArenaPlannerObjects PRIVATE
+  Annealing.cpp
   Blocks.cpp
   Bounds.cpp
   Fit.cpp

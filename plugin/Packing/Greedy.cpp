@@ -23,7 +23,7 @@ std::optional<Greedy> Greedy::create(const Problem &problem, Budget &budget) {
   std::vector<uint32_t> numBefore(problem.getNumSections() + 1);
   auto loose = llvm::seq<uint32_t>(pins.size(), problem.size());
   numBefore[0] = pins.size();
-  for (const Item &item : problem.getItems().drop_front(pins.size()))
+  for (const Item &item : problem.getFreeItems())
     ++numBefore[item.hull.begin + 1];
   std::partial_sum(numBefore.begin(), numBefore.end(), numBefore.begin());
   uint64_t numChecks = 0;

@@ -3,20 +3,23 @@
 // No solver wins everywhere, and it is hard to tell beforehand which will. They
 // get turns of growing length, and those that gain something get more of them.
 //
-//   solver       is for
-//   foldRepeats  many copies of one pattern
-//   assemble     problems that can be packed without any gap
-//   joinBlocks   items that fit together exactly, in groups
-//   searchAll    small problems, and every proof
-//   repair       long problems in which few items are live at once
-//   repack       long problems in which many are
-//   rerank       large problems that are full all along
-//   refit        lifetimes with holes
+//   solver         is for
+//   foldRepeats    many copies of one pattern
+//   assemble       problems that can be packed without any gap
+//   joinBlocks     items that fit together exactly, in groups
+//   searchAll      small problems, and every proof
+//   repair         long problems in which few items are live at once
+//   repack         long problems in which many are
+//   rerank         large problems that are full all along
+//   refit          lifetimes with holes
+//   annealAll      the last few percent, with holes or mixed alignments
+//   annealWindows  the same in long problems
 //
 //===----------------------------------------------------------------------===//
 
 #include "Packing/Portfolio.h"
 
+#include "Packing/Annealing.h"
 #include "Packing/Mosaic.h"
 #include "Packing/Repair.h"
 
@@ -78,6 +81,10 @@ Portfolio::Portfolio(const Problem &problem, Layout &best, bool isRing)
   }
   if (size > 16 && !isRing && problem.hasHoles())
     solvers.push_back({&Portfolio::refit, 8});
+  if (size > 16 && (problem.hasHoles() || problem.mayWasteAlignment()))
+    solvers.push_back({isRing || size <= 200 ? &Portfolio::annealAll
+                                             : &Portfolio::annealWindows,
+                       problem.hasHoles() ? 32U : 8U});
 }
 
 Portfolio::~Portfolio() = default;
@@ -220,6 +227,18 @@ void Portfolio::repair(Solver &, Budget &budget) {
 
 void Portfolio::repack(Solver &solver, Budget &budget) {
   if (!repackPeaks(problem, best, target, random, budget, turnSteps / 2))
+    solver.share = 0;
+}
+
+void Portfolio::annealAll(Solver &, Budget &budget) {
+  Budget turn(budget, turnSteps);
+  while (best.height > target && !turn.isExhausted())
+    anneal(problem, best, target, random, turn);
+}
+
+void Portfolio::annealWindows(Solver &solver, Budget &budget) {
+  Budget turn(budget, turnSteps);
+  if (!annealPeaks(problem, best, target, random, turn))
     solver.share = 0;
 }
 

@@ -42,6 +42,8 @@ private:
   void repair(Solver &solver, Budget &budget);
   void repack(Solver &solver, Budget &budget);
   void refit(Solver &solver, Budget &budget);
+  void annealAll(Solver &solver, Budget &budget);
+  void annealWindows(Solver &solver, Budget &budget);
   void rerank(Solver &solver, Budget &budget);
 
   void keep(Layout layout) {

@@ -58,6 +58,27 @@ void Problem::finish() {
   spans.truncate(kept);
 }
 
+uint64_t Problem::getMeanSize() const {
+  uint64_t total = 0;
+  for (const Item &item : getFreeItems())
+    total += item.size;
+  return total / getFreeItems().size();
+}
+
+llvm::Align Problem::getWidestAlignment() const {
+  llvm::Align widest;
+  for (const Item &item : items)
+    widest = std::max(widest, item.alignment);
+  return widest;
+}
+
+bool Problem::mayWasteAlignment() const {
+  llvm::Align widest = getWidestAlignment();
+  return llvm::any_of(items, [&](const Item &item) {
+    return !llvm::isAligned(widest, item.size);
+  });
+}
+
 uint32_t Problem::getLength(const Item &item) const {
   uint32_t length = 0;
   for (Span span : getSpans(item))

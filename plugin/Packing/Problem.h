@@ -106,10 +106,18 @@ public:
   uint32_t size() const { return items.size(); }
   const Item &operator[](uint32_t index) const { return items[index]; }
   ArrayRef<Item> getItems() const { return items; }
+  ArrayRef<Item> getFreeItems() const {
+    return getItems().drop_front(pins.size());
+  }
   /// The offsets of the pinned items.
   ArrayRef<uint64_t> getPins() const { return pins; }
+  /// Of the free items, of which there must be some.
+  uint64_t getMeanSize() const;
   uint32_t getNumSections() const { return numSections; }
   bool hasHoles() const { return spans.size() > items.size(); }
+  llvm::Align getWidestAlignment() const;
+  /// Whether an item that rests on another may have to leave a gap.
+  bool mayWasteAlignment() const;
   ArrayRef<Span> getSpans(const Item &item) const {
     return {&spans[item.firstSpan], item.numSpans};
   }

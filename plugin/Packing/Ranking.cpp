@@ -30,7 +30,7 @@ Layout packByArea(const Problem &problem, Budget &budget) {
   for (const Item &item : problem.getItems()) {
     uint64_t area = logScale(item.size) + logScale(problem.getLength(item));
     // Among equals, the most padding should end up on top.
-    scores.push_back(area << 8 | (255 - std::min<uint64_t>(item.padding, 255)));
+    scores.push_back(area + 255 - std::min<uint64_t>(item.padding, 255));
   }
   return Skyline(problem).run(scores, budget);
 }

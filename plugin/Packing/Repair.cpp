@@ -2,6 +2,7 @@
 
 #include "Packing/Repair.h"
 
+#include "Packing/Annealing.h"
 #include "Packing/Greedy.h"
 #include "Packing/Ranking.h"
 #include "Packing/Search.h"
@@ -105,6 +106,25 @@ bool repackPeaks(const Problem &problem, Layout &layout, uint64_t target,
     numFailures = found.height < end ? numFailures / 2 : numFailures + 1;
     if (budget.getSpent() - start >= steps)
       break;
+  }
+  return true;
+}
+
+bool annealPeaks(const Problem &problem, Layout &layout, uint64_t target,
+                 Random &random, Budget &budget) {
+  Windows windows(problem, layout, target, budget);
+  while (std::optional<uint32_t> peak = windows.findPeak()) {
+    uint32_t numItems = 6 * windows.countLiveIn(problem[*peak].hull.begin);
+    numItems += random.below(2 * numItems);
+    uint64_t end = windows.getEnd(*peak);
+    std::optional<Problem> part = windows.extract(
+        windows.choose(*peak, numItems, random), end, /*maxItems=*/3000);
+    if (!part)
+      return false;
+    Layout found = windows.getLayout(*part);
+    anneal(*part, found, target, random, budget);
+    if (found.height < end)
+      windows.commit(*part, found);
   }
   return true;
 }

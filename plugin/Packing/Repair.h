@@ -20,6 +20,11 @@ void repairPeaks(const Problem &problem, Layout &layout, uint64_t target,
 bool repackPeaks(const Problem &problem, Layout &layout, uint64_t target,
                  Random &random, Budget &budget, uint64_t steps);
 
+/// Anneals a window around the highest item, again and again. Returns false if
+/// too many items are live there.
+bool annealPeaks(const Problem &problem, Layout &layout, uint64_t target,
+                 Random &random, Budget &budget);
+
 } // namespace mlir::arena::packing
 
 #endif // ARENAPLANNER_PACKING_REPAIR_H

@@ -46,14 +46,11 @@ Search::Search(const Problem &problem, Random &random)
       states(problem.size()), sections(problem.getNumSections() + 1),
       offsets(problem.size()), frames(problem.size() + 1),
       deadEnds(problem.size()) {
-  llvm::Align alignment;
-  for (const Item &item : problem.getItems()) {
+  for (const Item &item : problem.getItems())
     unit = std::gcd(unit, item.size);
-    alignment = std::max(alignment, item.alignment);
-  }
   for (uint64_t pin : pins)
     unit = std::gcd(unit, pin);
-  if (!llvm::isAligned(alignment, unit))
+  if (!llvm::isAligned(problem.getWidestAlignment(), unit))
     unit &= -unit;
 
   for (uint32_t obstacle = 0; obstacle < pins.size(); ++obstacle)

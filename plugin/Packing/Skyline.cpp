@@ -28,9 +28,15 @@ static SmallVector<Span, 16> getIndexedSpans(const Problem &problem) {
 }
 
 Skyline::Skyline(const Problem &problem)
-    : problem(problem),
+    : problem(problem), widestAlignment(problem.getWidestAlignment()),
       risesEvenly(problem.hasHoles() || !problem.getPins().empty()),
       index(getIndexedSpans(problem)) {
+  if (problem.mayWasteAlignment()) {
+    // Among large items, a good order saves far more than any padding costs.
+    uint64_t rate = problem.getMeanSize() / 16 + 1;
+    if (widestAlignment.value() >= rate / 4)
+      bytesPerOctave = int64_t(rate);
+  }
   if (!problem.hasHoles())
     return;
   for (auto [itemIndex, item] : llvm::enumerate(problem.getItems())) {
@@ -120,7 +126,7 @@ std::optional<uint32_t> Skyline::findPinBelow(uint64_t level,
                                               ArrayRef<Span> spans) {
   ArrayRef<uint64_t> pins = problem.getPins();
   for (uint32_t pin = nextPin; pin < pins.size() && pins[pin] < level; ++pin) {
-    pinSteps += 3;
+    extraSteps += 3;
     for (Span span : spans)
       if (problem.isLiveIn(problem[pin], span))
         return pin;
@@ -140,7 +146,7 @@ void Skyline::placePin(ArrayRef<uint64_t> scores) {
       rest.begin = end;
     }
   }
-  pinSteps += 300 * waiting[nextPin].size();
+  extraSteps += 300 * waiting[nextPin].size();
   for (uint32_t id : waiting[nextPin])
     index.offer(id, scores[getOwner(id)]);
   ++nextPin;
@@ -152,7 +158,7 @@ void Skyline::reset(ArrayRef<uint64_t> scores) {
   for (uint32_t pin = 0; pin < numPins; ++pin)
     index.hide(pin);
   nextPin = 0;
-  pinSteps = 0;
+  extraSteps = 0;
   waiting.assign(numPins, {});
   for (auto [itemIndex, watch] : llvm::enumerate(watches)) {
     watch.numMoves = 0;
@@ -166,6 +172,50 @@ void Skyline::reset(ArrayRef<uint64_t> scores) {
   candidates.clear();
   starts.clear();
   addPlateau({0, numSections}, 0);
+}
+
+/// What it is worth, as a score, to put the item at `level` and not wherever it
+/// would end up later.
+int64_t Skyline::getThrift(llvm::Align alignment, uint64_t level) const {
+  // With some choice of levels, an item skips about a quarter of its alignment.
+  int64_t saved = int64_t(alignment.value() / 4) -
+                  int64_t(llvm::offsetToAlignment(level, alignment));
+  return std::clamp<int64_t>(saved, INT32_MIN, INT32_MAX) * kOctave /
+         bytesPerOctave;
+}
+
+/// Hides the best id inside `valley` that contains `core`. One of the next best
+/// may win instead, if its alignment suits `level` better.
+std::optional<uint32_t> Skyline::takeBest(Span valley, Span core,
+                                          uint64_t level,
+                                          ArrayRef<uint64_t> scores) {
+  std::optional<uint32_t> best = index.findBest(valley, core);
+  if (!best)
+    return best;
+  index.hide(*best);
+  if (!bytesPerOctave)
+    return best;
+
+  auto getScore = [&](uint32_t id) { return int64_t(scores[getOwner(id)]); };
+  auto getWorth = [&](uint32_t id) {
+    return getScore(id) + getThrift(problem[getOwner(id)].alignment, level);
+  };
+  constexpr unsigned kMaxRivals = 5;
+  SmallVector<uint32_t, kMaxRivals> losers;
+  while (losers.size() < kMaxRivals) {
+    std::optional<uint32_t> rival = index.findBest(valley, core);
+    if (!rival ||
+        getScore(*rival) + getThrift(widestAlignment, 0) <= getWorth(*best))
+      break;
+    index.hide(*rival);
+    losers.push_back(getWorth(*rival) > getWorth(*best)
+                         ? *std::exchange(best, rival)
+                         : *rival);
+  }
+  for (uint32_t id : losers)
+    index.offer(id, getScore(id));
+  extraSteps += 80 * losers.size();
+  return best;
 }
 
 Layout Skyline::run(ArrayRef<uint64_t> scores, Budget &budget,
@@ -200,15 +250,14 @@ Layout Skyline::run(ArrayRef<uint64_t> scores, Budget &budget,
     if (loads)
       if (std::optional<uint32_t> fullest = loads->findFullest(
               {begin, end}, std::max<int64_t>(*danger - level, 0)))
-        id = index.findBest({begin, end}, {*fullest, *fullest + 1});
+        id = takeBest({begin, end}, {*fullest, *fullest + 1}, level, scores);
     if (!id)
-      id = index.findBest({begin, end});
+      id = takeBest({begin, end}, kNoSpan, level, scores);
     if (!id) {
       std::optional<uint32_t> pin = findPinBelow(wall, Span{begin, end});
       raise({begin, end}, begin, pin ? pins[*pin] : wall);
       continue;
     }
-    index.hide(*id);
     uint32_t itemIndex = getOwner(*id);
     if (itemIndex != *id &&
         moveWatchIfBlocked(itemIndex, level, scores[itemIndex])) {
@@ -237,7 +286,7 @@ Layout Skyline::run(ArrayRef<uint64_t> scores, Budget &budget,
   }
   uint64_t stepsPerSpan = 120 + (risesEvenly ? 280 : 0) +
                           (problem.hasHoles() ? 600 : 0) + (loads ? 200 : 0);
-  budget.spend(8 * index.getNumVisits() + pinSteps +
+  budget.spend(8 * index.getNumVisits() + extraSteps +
                stepsPerSpan * (problem.size() + spanOwners.size()));
   return layout;
 }

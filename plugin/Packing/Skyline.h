@@ -24,6 +24,7 @@ public:
   explicit Skyline(const Problem &problem);
 
   /// Places all items, preferring high scores, whatever is left of `budget`.
+  /// Padding counts against a score, on the scale of `logScale`.
   /// With `danger`, the sections that are bound to end above it are served
   /// before the rest of their valleys.
   Layout run(ArrayRef<uint64_t> scores, Budget &budget,
@@ -58,8 +59,15 @@ private:
   bool moveWatchIfBlocked(uint32_t itemIndex, uint64_t level, uint64_t score);
   std::optional<uint32_t> findPinBelow(uint64_t level, ArrayRef<Span> spans);
   void placePin(ArrayRef<uint64_t> scores);
+  int64_t getThrift(llvm::Align alignment, uint64_t level) const;
+  std::optional<uint32_t> takeBest(Span valley, Span core, uint64_t level,
+                                   ArrayRef<uint64_t> scores);
 
   const Problem &problem;
+  llvm::Align widestAlignment;
+  /// The padding that weighs as much as a factor of two in a score. Zero if
+  /// padding does not matter.
+  int64_t bytesPerOctave = 0;
   /// Valleys are independent unless an item can lie in two of them, or is
   /// pinned. Then they have to rise together.
   bool risesEvenly;
@@ -67,7 +75,8 @@ private:
   uint32_t nextPin = 0;
   /// By pinned item: the ids in `index` that are hidden until it is placed.
   std::vector<SmallVector<uint32_t, 0>> waiting;
-  uint64_t pinSteps = 0;
+  /// The work on pins and on alignment in this pass.
+  uint64_t extraSteps = 0;
   /// The item behind each id in `index` that is not an item's own hull.
   SmallVector<uint32_t, 0> spanOwners;
   SmallVector<Watch, 0> watches;

@@ -149,6 +149,15 @@ std::optional<Problem> Windows::extract(Span window, uint64_t capacity,
   return part;
 }
 
+Layout Windows::getLayout(const Problem &part) const {
+  Layout current;
+  llvm::append_range(current.offsets, part.getPins());
+  for (const Item &item : part.getFreeItems())
+    current.offsets.push_back(layout.offsets[item.origin]);
+  current.height = part.getHeight(current.offsets);
+  return current;
+}
+
 void Windows::commit(const Problem &part, const Layout &found) {
   for (uint32_t index = part.getPins().size(); index < part.size(); ++index)
     move(part[index].origin, found.offsets[index]);

@@ -52,6 +52,8 @@ public:
   /// than `maxItems` free items, or more pinned ones.
   std::optional<Problem> extract(Span window, uint64_t capacity,
                                  uint32_t maxItems);
+  /// Where the items of `part` are now.
+  Layout getLayout(const Problem &part) const;
   /// Moves the free items of `part` to where `found` has them.
   void commit(const Problem &part, const Layout &found);
 

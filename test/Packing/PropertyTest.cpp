@@ -2,6 +2,7 @@
 
 #include "Reference.h"
 
+#include "Packing/Annealing.h"
 #include "Packing/Blocks.h"
 #include "Packing/Greedy.h"
 #include "Packing/Mosaic.h"
@@ -93,6 +94,33 @@ TEST(Property, OutputDependsOnlyOnTheOrderOfTimes) {
   EXPECT_EQ(packChecked(buffers, options).offsets, dense.offsets);
 }
 
+TEST(Property, AnnealingAloneUsuallyFindsTheOptimum) {
+  unsigned numTried = 0, numFound = 0;
+  for (uint64_t seed = 4000; seed < 5000; ++seed) {
+    Dice dice(seed);
+    std::vector<Buffer> buffers = makeSmallProblem(dice);
+    forEachPart(buffers, [&](Problem &part) {
+      std::vector<Buffer> own;
+      for (const Item &item : part.getItems())
+        own.push_back(buffers[item.origin]);
+      Solution stacked = packChecked(own, {Algorithm::Trivial});
+      Layout layout = {{stacked.offsets.begin(), stacked.offsets.end()},
+                       stacked.height};
+      uint64_t optimum = getOptimum(own);
+      Random random;
+      Budget budget(UINT64_MAX);
+      anneal(part, layout, optimum, random, budget);
+      Solution annealed = {{layout.offsets.begin(), layout.offsets.end()},
+                           layout.height};
+      EXPECT_EQ(llvm::toString(verify(own, annealed)), "") << seed;
+      numTried += stacked.height > optimum;
+      numFound += stacked.height > optimum && layout.height == optimum;
+    });
+  }
+  EXPECT_GT(numTried, 500U);
+  EXPECT_GT(numFound, numTried * 9 / 10);
+}
+
 TEST(Property, BlocksKeepAlignmentAndPadding) {
   for (uint64_t seed = 0; seed < 20; ++seed) {
     Dice dice(seed);
@@ -143,7 +171,7 @@ TEST(Property, PinwheelsAreJoinedPastALookalike) {
 }
 
 /// Every pass is kept, and not only those that lower the layout.
-TEST(Property, PassesGoAroundPinnedItems) {
+TEST(Property, SolversGoAroundPinnedItems) {
   unsigned numPins = 0;
   for (uint64_t seed = 0; seed < 60; ++seed) {
     Dice dice(seed);
@@ -166,8 +194,13 @@ TEST(Property, PassesGoAroundPinnedItems) {
         numPins += cut->getPins().size();
         std::optional<Greedy> greedy = Greedy::create(*cut, budget);
         ASSERT_TRUE(greedy);
-        Layout found = round % 3 ? Reranker(*cut).runPass(0, random, budget)
-                                 : greedy->runPass(0, 1, random, budget);
+        Layout found = windows.getLayout(*cut);
+        if (round % 3 == 0)
+          found = greedy->runPass(0, 1, random, budget);
+        else if (round % 3 == 1)
+          found = Reranker(*cut).runPass(0, random, budget);
+        else
+          anneal(*cut, found, 0, random, budget);
         EXPECT_EQ(found.height, cut->getHeight(found.offsets));
         windows.commit(*cut, found);
       }
@@ -252,6 +285,22 @@ TEST(Quality, RepacksThePeaksOfALongProblem) {
   uint64_t goal = getLowerBound(buffers) * 115 / 100;
   EXPECT_LE(packChecked(buffers, {Algorithm::Auto, 40'000'000, goal}).height,
             goal);
+}
+
+TEST(Quality, AnnealsLifetimesWithHoles) {
+  std::vector<Buffer> buffers = generate("holes", 20'000, 4);
+  // The other solvers stay 2% above the bound.
+  uint64_t goal = getLowerBound(buffers) * 1005 / 1000;
+  EXPECT_LE(packChecked(buffers, {Algorithm::Auto, std::nullopt, goal}).height,
+            goal);
+}
+
+TEST(Quality, OnePassChoosesByAlignment) {
+  // By area alone, `odd` would go first and push `wide` up to 64.
+  std::vector<Buffer> buffers = {/*odd=*/makeBuffer(0, 3, 49),
+                                 /*wide=*/makeBuffer(0, 3, 40, 64),
+                                 makeBuffer(0, 1, 1), makeBuffer(2, 3, 1)};
+  EXPECT_EQ(packChecked(buffers, {Algorithm::Skyline}).height, 90U);
 }
 
 TEST(Quality, FoldsARepeatingPattern) {

@@ -1,0 +1,262 @@
+//===- Annealing.cpp - Local search on what lies above what ---------------===//
+//
+// An order of the items stands for a layout. Dropping them in that order gives
+// each its lowest offset; letting them rise to the capacity in the reverse
+// order gives each its highest. The order fits if no item's lowest is above its
+// highest. Otherwise some chain of items, each resting on the last, is too
+// long.
+//
+// A move takes an item out of the worst chain. The offsets of the others then
+// tell exactly how much room it would have at every place in the order, as the
+// heads and tails of a job shop do. It goes back where there is the most, give
+// or take some noise.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Packing/Annealing.h"
+
+namespace mlir::arena::packing {
+
+namespace {
+/// An item with the offsets that the order allows it.
+struct Entry {
+  const Item *item;
+  int64_t lowest;
+  int64_t highest;
+
+  int64_t getSlack() const { return highest - lowest; }
+  int64_t getTop() const { return lowest + int64_t(item->size); }
+  /// Twice its centre, if it is halfway between its extremes.
+  int64_t getMiddle() const { return getTop() + highest; }
+};
+
+class Annealer {
+public:
+  Annealer(const Problem &problem, const Layout &layout, Random &random,
+           Budget &budget);
+
+  void run(Layout &layout, uint64_t target);
+
+private:
+  size_t getIndex(const Entry &entry) const {
+    return entry.item - problem.getItems().data();
+  }
+  bool isPinned(const Entry &entry) const {
+    return getIndex(entry) < problem.getPins().size();
+  }
+  static int64_t getLowestOn(int64_t floor, const Item &item) {
+    return int64_t(llvm::alignTo(floor, item.alignment));
+  }
+  int64_t getHighestUnder(int64_t ceiling, const Item &item) const {
+    return std::min(ceiling - int64_t(item.size),
+                    capacity - int64_t(item.getEnd(0))) &
+           -int64_t(item.alignment.value());
+  }
+
+  void dropAll();
+  void raiseAll();
+  void sortByMiddle();
+  size_t findTightest() const;
+  size_t chooseFromChain(size_t link);
+  void chooseTemperature(uint64_t excess);
+  int64_t drawNoise();
+  void reinsert(size_t position);
+
+  const Problem &problem;
+  Random &random;
+  Budget &budget;
+  uint64_t meanSize;
+  std::vector<Entry> order;
+  int64_t capacity = 0;
+  /// An item takes a place with this much less room half as often.
+  int64_t temperature = 0;
+  uint64_t stepsPerMove = 0;
+  /// By section: how far the items so far reach.
+  std::vector<int64_t> outline;
+};
+} // namespace
+
+Annealer::Annealer(const Problem &problem, const Layout &layout, Random &random,
+                   Budget &budget)
+    : problem(problem), random(random), budget(budget),
+      meanSize(problem.getMeanSize()) {
+  for (auto [item, offset] :
+       llvm::zip_equal(problem.getItems(), layout.offsets)) {
+    order.push_back({&item, int64_t(offset), int64_t(offset)});
+    stepsPerMove += 10 + 10 * item.numSpans + 2 * problem.getLength(item);
+  }
+  llvm::stable_sort(order, [](const Entry &a, const Entry &b) {
+    return a.lowest < b.lowest;
+  });
+}
+
+void Annealer::dropAll() {
+  outline.assign(problem.getNumSections(), 0);
+  for (Entry &entry : order) {
+    ArrayRef<Span> spans = problem.getSpans(*entry.item);
+    if (!isPinned(entry)) {
+      int64_t floor = 0;
+      for (Span span : spans)
+        for (uint32_t at = span.begin; at < span.end; ++at)
+          floor = std::max(floor, outline[at]);
+      entry.lowest = getLowestOn(floor, *entry.item);
+    }
+    int64_t top = entry.getTop();
+    for (Span span : spans)
+      for (uint32_t at = span.begin; at < span.end; ++at)
+        outline[at] = std::max(outline[at], top);
+  }
+}
+
+void Annealer::raiseAll() {
+  outline.assign(problem.getNumSections(), INT64_MAX);
+  for (Entry &entry : llvm::reverse(order)) {
+    ArrayRef<Span> spans = problem.getSpans(*entry.item);
+    if (!isPinned(entry)) {
+      int64_t ceiling = INT64_MAX;
+      for (Span span : spans)
+        for (uint32_t at = span.begin; at < span.end; ++at)
+          ceiling = std::min(ceiling, outline[at]);
+      entry.highest = getHighestUnder(ceiling, *entry.item);
+    }
+    int64_t bottom = entry.highest;
+    for (Span span : spans)
+      for (uint32_t at = span.begin; at < span.end; ++at)
+        outline[at] = std::min(outline[at], bottom);
+  }
+}
+
+/// Keeps the order of the items that meet, and brings the others next to those
+/// at their own height. An insertion sort: few items are out of place.
+void Annealer::sortByMiddle() {
+  for (size_t next = 1; next < order.size(); ++next) {
+    Entry moved = order[next];
+    size_t slot = next;
+    for (; slot && order[slot - 1].getMiddle() > moved.getMiddle(); --slot)
+      order[slot] = order[slot - 1];
+    order[slot] = moved;
+    budget.spend(next - slot);
+  }
+}
+
+/// The position of the free item with the least slack.
+size_t Annealer::findTightest() const {
+  size_t tightest = 0;
+  int64_t least = INT64_MAX;
+  for (auto [position, entry] : llvm::enumerate(order)) {
+    if (entry.getSlack() < least && !isPinned(entry)) {
+      least = entry.getSlack();
+      tightest = position;
+    }
+  }
+  return tightest;
+}
+
+/// The position of any free item in the chain through the one at `link`.
+size_t Annealer::chooseFromChain(size_t link) {
+  SmallVector<size_t, 32> chain = {link};
+  const Entry *upper = &order[link];
+  for (size_t position = link; position--;) {
+    const Entry &entry = order[position];
+    if (getLowestOn(entry.getTop(), *upper->item) != upper->lowest ||
+        !problem.conflict(*entry.item, *upper->item))
+      continue;
+    if (isPinned(entry))
+      break;
+    upper = &order[chain.emplace_back(position)];
+  }
+  const Entry *lower = &order[link];
+  for (size_t position = link + 1; position < order.size(); ++position) {
+    const Entry &entry = order[position];
+    if (getHighestUnder(entry.highest, *lower->item) != lower->highest ||
+        !problem.conflict(*entry.item, *lower->item))
+      continue;
+    if (isPinned(entry))
+      break;
+    lower = &order[chain.emplace_back(position)];
+  }
+  return chain[random.below(chain.size())];
+}
+
+/// A fraction of an item's size, or of the `excess` over the target once that
+/// is less. The best fraction differs from one problem to the next.
+void Annealer::chooseTemperature(uint64_t excess) {
+  constexpr uint64_t kHottest = uint64_t(1) << 40;
+  uint64_t hot = std::min(meanSize >> (3 + random.below(2)), kHottest);
+  temperature =
+      int64_t(std::clamp(excess >> random.below(4), hot / 16, hot)) + 1;
+}
+
+/// With Gumbel's distribution, the best noisy choice is a Boltzmann sample.
+int64_t Annealer::drawNoise() {
+  constexpr unsigned kBits = 20;
+  uint32_t exponential = kBits * kOctave - logScale(random.below(1 << kBits));
+  return temperature * logScale(exponential) / kOctave;
+}
+
+/// Afterwards the item's own offsets are exact. The others are as they would be
+/// without it, which is exact for the chains through it and those that miss it.
+void Annealer::reinsert(size_t position) {
+  const Item &item = *order[position].item;
+  order.erase(order.begin() + position);
+  dropAll();
+  raiseAll();
+  sortByMiddle();
+
+  // Only the places between the items that it meets differ.
+  SmallVector<std::pair<size_t, int64_t>, 64> placesAndCeilings;
+  int64_t ceiling = INT64_MAX;
+  for (size_t place = order.size(); place; --place) {
+    if (problem.conflict(*order[place - 1].item, item)) {
+      placesAndCeilings.emplace_back(place, ceiling);
+      ceiling = std::min(ceiling, order[place - 1].highest);
+    }
+  }
+  placesAndCeilings.emplace_back(0, ceiling);
+
+  Entry best = {};
+  int64_t floor = 0, bestRoom = INT64_MIN;
+  for (auto [place, limit] : llvm::reverse(placesAndCeilings)) {
+    if (place)
+      floor = std::max(floor, order[place - 1].getTop());
+    Entry entry = {&item, getLowestOn(floor, item),
+                   getHighestUnder(limit, item)};
+    if (int64_t room = entry.getSlack() - drawNoise(); room > bestRoom) {
+      bestRoom = room;
+      best = entry;
+      position = place;
+    }
+  }
+  order.insert(order.begin() + position, best);
+  budget.spend(stepsPerMove + 20 * placesAndCeilings.size());
+}
+
+void Annealer::run(Layout &layout, uint64_t target) {
+  // Going back to the best layout often does better than wandering on.
+  constexpr unsigned kPatience = 300;
+  while (layout.height > target) {
+    capacity = int64_t(layout.height) - 1;
+    chooseTemperature(layout.height - target);
+    dropAll();
+    raiseAll();
+    budget.spend(stepsPerMove);
+    size_t tightest = findTightest();
+    for (unsigned numMoves = 0; order[tightest].getSlack() < 0; ++numMoves) {
+      if (numMoves == kPatience || budget.isExhausted())
+        return;
+      reinsert(chooseFromChain(tightest));
+      tightest = findTightest();
+    }
+    dropAll();
+    for (const Entry &entry : order)
+      layout.offsets[getIndex(entry)] = entry.lowest;
+    layout.height = problem.getHeight(layout.offsets);
+  }
+}
+
+void anneal(const Problem &problem, Layout &layout, uint64_t target,
+            Random &random, Budget &budget) {
+  Annealer(problem, layout, random, budget).run(layout, target);
+}
+
+} // namespace mlir::arena::packing
