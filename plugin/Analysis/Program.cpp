@@ -93,17 +93,23 @@ LogicalResult ProgramCollector::visitProcedures(Operation *op,
   if (!sizes || isa<ModuleOp, DataLayoutOpInterface>(op))
     sizes = program.targetSizes.emplace_back(std::make_unique<TargetSizes>(op))
                 .get();
-  noteReferences(op->getAttrDictionary());
+  auto function = dyn_cast<func::FuncOp>(op);
+  if (function) {
+    noteReferences(function.getArgAttrsAttr());
+    noteReferences(function.getResAttrsAttr());
+    noteReferences(op->getRawDictionaryAttrs());
+  } else {
+    noteReferences(op->getAttrDictionary());
+  }
   for (Region &region : op->getRegions()) {
     if (region.empty())
       continue;
     unsigned index = program.procedures.size();
     Procedure &procedure =
         program.procedures.emplace_back(Procedure{op, &region, sizes});
-    auto function = dyn_cast<func::FuncOp>(op);
     procedure.isEntry = op == program.root || !function ||
                         !function.isPrivate() ||
-                        op->hasAttr("llvm.emit_c_interface");
+                        op->getDiscardableAttr("llvm.emit_c_interface");
     auto gpuFunction = dyn_cast<gpu::GPUFuncOp>(op);
     procedure.isKernel = gpuFunction && gpuFunction.isKernel();
     program.procedureIndices[&region] = index;
@@ -138,6 +144,9 @@ LogicalResult ProgramCollector::visitRegion(Region &region, unsigned procedure,
 }
 
 void ProgramCollector::noteReferences(Attribute attributes) {
+  auto dictionary = dyn_cast_if_present<DictionaryAttr>(attributes);
+  if (!attributes || (dictionary && dictionary.empty()))
+    return;
   attributes.walk([&](SymbolRefAttr symbol) {
     namedByOthers.insert(symbol.getLeafReference());
   });
@@ -148,8 +157,7 @@ void ProgramCollector::visitOp(Operation *op, unsigned procedure) {
     program.frees.push_back({op, 0});
   if (isa<memref::AllocOp, memref::ReallocOp, bufferization::CloneOp>(op))
     return addSite(op->getResult(0), procedure, Site::Heap);
-  if (!op->getRawDictionaryAttrs().empty())
-    noteReferences(op->getRawDictionaryAttrs());
+  noteReferences(op->getRawDictionaryAttrs());
   if (op->getDialect() && op->getDialect() == lastCoreDialect)
     return;
   if (isInCoreDialect(op))
@@ -196,6 +204,7 @@ void ProgramCollector::visitUncommonOp(Operation *op, unsigned procedure) {
 
 void ProgramCollector::resolveSymbols() {
   SymbolTableCollection tables;
+  program.callees.reserve(directCalls.size());
   for (auto [call, caller] : directCalls) {
     // Another thread may be rewriting whatever is outside the root.
     Operation *table = SymbolTable::getNearestSymbolTable(call);
@@ -221,6 +230,8 @@ void ProgramCollector::resolveSymbols() {
     program.callees[call] = index;
   }
 
+  if (namedByConstants.empty() && namedByOthers.empty())
+    return;
   for (Procedure &procedure : program.procedures) {
     auto function = dyn_cast<FunctionOpInterface>(procedure.op);
     if (!function)
@@ -246,15 +257,15 @@ FailureOr<Program> Program::collect(Operation *root, const Settings &settings) {
   return program;
 }
 
-template <typename Key>
-static std::optional<unsigned> findIndex(const DenseMap<Key, unsigned> &indices,
-                                         Key key) {
+template <typename Map>
+static std::optional<unsigned> findIndex(const Map &indices,
+                                         typename Map::key_type key) {
   auto found = indices.find(key);
   return found == indices.end() ? std::nullopt : std::optional(found->second);
 }
 
 std::optional<unsigned> Program::findSite(Value value) const {
-  return findIndex<const void *>(siteIndices, value.getAsOpaquePointer());
+  return findIndex(siteIndices, value.getAsOpaquePointer());
 }
 
 std::optional<unsigned> Program::findCallee(Operation *op) const {

@@ -22,7 +22,7 @@ constexpr StringLiteral kResultArgumentAttrName = "bufferize.result";
 
 /// A `Value` hashes to anywhere in a table. Its address keeps the values of
 /// neighbouring ops close together, which saves a cache miss for each.
-using ValueIndices = DenseMap<const void *, unsigned>;
+using ValueIndices = llvm::SmallDenseMap<const void *, unsigned, 32>;
 
 /// A direct call of a `func.func` whose body is being planned too.
 struct Call {

@@ -70,7 +70,7 @@ private:
   const Hosting &hosting;
   Slicer slicer;
   /// By scope and pool.
-  DenseMap<std::pair<unsigned, unsigned>, Address> frames;
+  llvm::SmallDenseMap<std::pair<unsigned, unsigned>, Address> frames;
   /// By slot.
   DenseMap<unsigned, Value> resultSlots;
   SmallVector<Value, 1> heapArenas;

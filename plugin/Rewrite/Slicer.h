@@ -58,7 +58,7 @@ private:
   bool keepsAddresses;
   /// A placeholder that ends the prologue.
   Operation *anchor;
-  DenseMap<uint64_t, Value> indices;
+  llvm::SmallDenseMap<uint64_t, Value, 16> indices;
   /// Constants that are in no block yet, by falling address.
   SmallVector<Operation *, 0> spareIndices;
 };
