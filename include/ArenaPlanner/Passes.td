@@ -93,7 +93,9 @@ def ArenaOutline : Pass<"arena-outline", "::mlir::ModuleOp"> {
     with that. Planning hides it. Run before `arena-plan`, this pass moves each
     loop nest and linalg op into a private function, and marks as `llvm.noalias`
     each buffer that is provably distinct from the nest's others. LLVM inlines
-    these functions again, and the arena does not grow.
+    these functions again, and the arena does not grow. An `scf.for` around an
+    integer dot product gets a `loop_annotation`, so that LLVM vectorizes the
+    product itself.
 
     A nest that allocates, calls, or uses an atomic or unknown op stays in
     place, and the nests inside it are tried. The pass is only of use to code

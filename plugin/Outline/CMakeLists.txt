@@ -1,4 +1,5 @@
 target_sources(ArenaPlannerObjects PRIVATE
   DistinctBuffers.cpp
+  LoopHints.cpp
   OutlinePass.cpp
 )

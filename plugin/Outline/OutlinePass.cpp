@@ -12,6 +12,7 @@
 
 #include "ArenaPlanner/Passes.h"
 #include "Outline/DistinctBuffers.h"
+#include "Outline/LoopHints.h"
 #include "Support/Compat.h"
 
 #include "mlir/Dialect/Affine/IR/AffineMemoryOpInterfaces.h"
@@ -263,6 +264,7 @@ static void outlineNest(Operation *nest, ArrayRef<bool> unaliased,
   function->setAttr("llvm.linkage", LLVM::LinkageAttr::get(
                                         context, LLVM::Linkage::LinkonceODR));
   function->setAttr("passthrough", builder.getStrArrayAttr({"alwaysinline"}));
+  hintDotProducts(function);
   nameByContents(function, number);
   symbols.insert(function);
 

@@ -18,6 +18,7 @@ def plan(path, outline):
 
 
 for path in paths:
-    before, after = plan(path, ""), plan(path, "arena-outline,")
-    if before != after:
-        sys.exit(f"{path}: {before} became {after}")
+    before = plan(path, "")
+    for outline in ("arena-outline,", "convert-linalg-to-loops,arena-outline,"):
+        if (after := plan(path, outline)) != before:
+            sys.exit(f"{path}: with {outline} {before} became {after}")
