@@ -2,7 +2,8 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-add_library(ArenaPlannerStatic STATIC $<TARGET_OBJECTS:ArenaPlannerObjects>)
+add_library(ArenaPlannerStatic STATIC
+  $<TARGET_OBJECTS:ArenaPlannerObjects> $<TARGET_OBJECTS:ArenaPlannerPackingObjects>)
 set_target_properties(ArenaPlannerStatic PROPERTIES
   OUTPUT_NAME ArenaPlanner
   EXPORT_NAME ArenaPlanner

@@ -1,4 +1,5 @@
-target_sources(ArenaPlannerObjects PRIVATE
+# A target of its own, so that its tests and benchmarks need not link MLIR.
+add_library(ArenaPlannerPackingObjects OBJECT
   Annealing.cpp
   Blocks.cpp
   Bounds.cpp
@@ -17,3 +18,5 @@ target_sources(ArenaPlannerObjects PRIVATE
   Verify.cpp
   Windows.cpp
 )
+arena_planner_flags(ArenaPlannerPackingObjects)
+set_target_properties(ArenaPlannerPackingObjects PROPERTIES UNITY_BUILD_BATCH_SIZE 0)

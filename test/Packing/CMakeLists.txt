@@ -1,8 +1,5 @@
-# The packer by itself, so that its tests and benchmarks need not link MLIR.
-get_target_property(packing_sources ArenaPlannerObjects SOURCES)
-list(FILTER packing_sources INCLUDE REGEX "/plugin/Packing/[^/]*$")
 add_library(ArenaPlannerPackingFixtures STATIC EXCLUDE_FROM_ALL
-  ${packing_sources} Generators.cpp)
+  $<TARGET_OBJECTS:ArenaPlannerPackingObjects> Generators.cpp)
 arena_planner_flags(ArenaPlannerPackingFixtures)
 target_include_directories(ArenaPlannerPackingFixtures INTERFACE .)
 target_link_libraries(ArenaPlannerPackingFixtures PUBLIC
