@@ -183,7 +183,7 @@ void Packer::improveParts(Budget &budget) {
 }
 
 uint64_t getDefaultSteps(size_t numBuffers) {
-  // About half a second, or a few skyline passes over a huge problem.
+  // About a second, or a few skyline passes over a huge problem.
   return std::max<uint64_t>(
       500'000'000, llvm::SaturatingMultiply<uint64_t>(numBuffers, 5000));
 }
