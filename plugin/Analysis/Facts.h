@@ -119,7 +119,7 @@ struct ProcedureFacts {
   std::vector<CallFacts> calls;
   /// A scope comes after its parent. The first is the body.
   std::vector<Scope> scopes;
-  /// By argument. Those that are no memref demand nothing.
+  /// By argument, or empty if none is a memref. Others demand nothing.
   std::vector<ParameterFacts> parameters;
   /// Sorted by time. Only for `poison`.
   std::vector<Boundary> boundaries;

@@ -3,8 +3,9 @@
 #include "Analysis/Hosting.h"
 #include "Analysis/Aliasing.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/IR/Dominance.h"
+#include "mlir/IR/RegionGraphTraits.h"
 #include "mlir/IR/RegionKindInterface.h"
+#include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/SCCIterator.h"
 
 using namespace mlir;
@@ -40,6 +41,7 @@ private:
   };
 
   void findCycles();
+  bool isReachable(Block *block);
   Surroundings getSurroundings(Operation *op, unsigned procedure);
   bool mayOverlapItself(unsigned index);
   void assignFrame(unsigned index);
@@ -49,7 +51,8 @@ private:
   Program &program;
   Concurrency &concurrency;
   const Settings &settings;
-  DominanceInfo dominance;
+  /// Of the regions that were asked about.
+  llvm::df_iterator_default_set<Block *> reachableBlocks;
   CallHierarchy hierarchy;
   std::vector<Activation> activations;
   bool indirectCallsOverlap = false;
@@ -101,6 +104,16 @@ void FrameAssigner::findCycles() {
   }
 }
 
+/// A dominator tree could tell too, but takes far longer to build.
+bool FrameAssigner::isReachable(Block *block) {
+  if (block->isEntryBlock())
+    return true;
+  llvm::for_each(
+      llvm::depth_first_ext(&block->getParent()->front(), reachableBlocks),
+      [](Block *) {});
+  return reachableBlocks.contains(block);
+}
+
 Surroundings FrameAssigner::getSurroundings(Operation *op, unsigned procedure) {
   const Hosting &hosting = hierarchy.hosting[procedure];
   Region *body = program.procedures[procedure].body;
@@ -108,7 +121,7 @@ Surroundings FrameAssigner::getSurroundings(Operation *op, unsigned procedure) {
   result.copies = hosting.copies;
   while (true) {
     Block *block = op->getBlock();
-    if (!block->isEntryBlock() && !dominance.isReachableFromEntry(block))
+    if (!isReachable(block))
       result.obstacle = Skip{SkipReason::NeverRuns};
     if (block->getParent() == body)
       break;

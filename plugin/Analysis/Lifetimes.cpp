@@ -321,6 +321,8 @@ std::optional<Skip> LifetimeSolver::finishBuffer(unsigned index) {
 }
 
 void LifetimeSolver::summarizeParameters() {
+  if (llvm::none_of(procedure.body->getArguments(), isBuffer))
+    return;
   auto function = dyn_cast<FunctionOpInterface>(procedure.op);
   result.parameters.resize(procedure.body->getNumArguments());
   for (auto [node, lifetime] : llvm::zip(graph.nodes, lifetimes.ofBuffer)) {

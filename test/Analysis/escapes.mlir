@@ -232,6 +232,36 @@ func.func @test(%i: index, %x: i8) {
 
 // -----
 
+// Each region has its own unreachable blocks, and they may have predecessors.
+// STAYS-ON-HEAP: not-in-control-flow %inner
+// STAYS-ON-HEAP: not-in-control-flow %nested
+// DISJOINT: %a %t
+func.func @test(%i: index, %x: i8, %flag: i1) {
+  cf.br ^next
+^next:
+  %a = memref.alloc() : memref<8xi8>
+  memref.store %x, %a[%i] : memref<8xi8>
+  scf.execute_region {
+    cf.br ^last
+  ^self:
+    %inner = memref.alloc() : memref<8xi8>
+    cf.cond_br %flag, ^self, ^last
+  ^last:
+    %t = memref.alloc() : memref<8xi8>
+    memref.store %x, %t[%i] : memref<8xi8>
+    scf.yield
+  }
+  memref.store %x, %a[%i] : memref<8xi8>
+  return
+^cycle:
+  scf.if %flag {
+    %nested = memref.alloc() : memref<8xi8>
+  }
+  cf.br ^cycle
+}
+
+// -----
+
 // The dealloc may be that of a merge.
 // DISJOINT: %then %t
 func.func private @external(memref<8xi8>)
