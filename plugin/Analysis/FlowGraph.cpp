@@ -109,15 +109,17 @@ unsigned FlowGraphBuilder::getOrAddNode(Value value) {
 void FlowGraphBuilder::define(Value value, Time time) {
   if (!isBuffer(value))
     return;
-  std::optional<unsigned> site = program.findSite(value);
   bool isArgument = isa<BlockArgument>(value);
+  bool isMergedResult = !isArgument && findNode(value) != kNone;
+  std::optional<unsigned> site =
+      isMergedResult ? std::nullopt : program.findSite(value);
   if (site && program.sites[*site].skip) {
     if (!isArgument)
       return;
     site.reset();
   }
   // A merge with no source yet can get one only over a back edge.
-  if (!site && !isArgument && findNode(value) == kNone)
+  if (!site && !isArgument && !isMergedResult)
     return;
   ++activity;
   Node &node = graph.nodes[getOrAddNode(value)];

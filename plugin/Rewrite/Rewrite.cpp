@@ -375,28 +375,15 @@ void ProcedureRewriter::run() {
     for (const Fill &fill : state.fills[index])
       poison(fill);
 
-  SmallVector<Value> arguments;
-  auto replace = [&](Value site, Value slice) {
-    replaceBuffer(site, slice);
-    if (Operation *op = site.getDefiningOp())
-      op->erase();
-    else
-      arguments.push_back(site);
-  };
-  // A site that is a holder has to stay until all slices are built.
-  DenseSet<Value> holders;
-  for (const Occupant &occupant : facts.occupants)
-    holders.insert(occupant.holders.begin(), occupant.holders.end());
-  SmallVector<std::pair<Value, Value>> postponed;
+  // Sites stay until all slices are built, since some are holders. That also
+  // keeps the slices together in memory, and not in the holes of erased ops.
+  SmallVector<std::pair<Value, Value>> slices;
+  slices.reserve(facts.occupants.size());
   std::vector<SmallVector<Value, 0>> slotArguments(facts.calls.size());
   for (const Occupant &occupant : facts.occupants) {
     if (occupant.isSite()) {
-      Value site = state.facts.program.sites[occupant.index].value;
-      Value slice = sliceSite(occupant);
-      if (holders.contains(site))
-        postponed.emplace_back(site, slice);
-      else
-        replace(site, slice);
+      slices.emplace_back(state.facts.program.sites[occupant.index].value,
+                          sliceSite(occupant));
       continue;
     }
     const CallFacts &call = facts.calls[occupant.call];
@@ -415,8 +402,14 @@ void ProcedureRewriter::run() {
   for (Value arena : heapArenas)
     freeOnExit(arena, state.freeingSpaces);
 
-  for (auto [site, slice] : postponed)
-    replace(site, slice);
+  SmallVector<Value> arguments;
+  for (auto [site, slice] : slices) {
+    replaceBuffer(site, slice);
+    if (Operation *op = site.getDefiningOp())
+      op->erase();
+    else
+      arguments.push_back(site);
+  }
   if (!arguments.empty())
     eraseArguments(procedure, arguments);
 }

@@ -42,11 +42,11 @@ void Slicer::reserveIndices(size_t count) {
 }
 
 Value Slicer::getIndex(uint64_t value) {
-  Value &index = indices[value];
-  if (index)
-    return index;
   OpBuilder prologue = getPrologue();
   IntegerAttr attribute = prologue.getIndexAttr(value);
+  Value &index = indices[attribute];
+  if (index)
+    return index;
   if (spareIndices.empty())
     return index =
                createIndex(prologue, anchor->getLoc(), attribute)->getResult(0);

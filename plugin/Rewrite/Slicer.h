@@ -58,7 +58,8 @@ private:
   bool keepsAddresses;
   /// A placeholder that ends the prologue.
   Operation *anchor;
-  llvm::SmallDenseMap<uint64_t, Value, 16> indices;
+  /// Unlike their values, new attributes hash close to each other.
+  llvm::SmallDenseMap<Attribute, Value, 16> indices;
   /// Constants that are in no block yet, by falling address.
   SmallVector<Operation *, 0> spareIndices;
 };
