@@ -25,6 +25,7 @@ struct RewriteState {
   const Facts &facts;
   const Layout &layout;
   const Settings &settings;
+  IndexSupply &indices;
   /// By owner, or `kGlobalOwner`, and pool.
   DenseMap<std::pair<unsigned, unsigned>, const ArenaLayout *> arenas{0};
   /// By procedure: the pools of the frame arguments that it was given.
@@ -42,7 +43,8 @@ public:
         index(index), procedure(state.facts.program.procedures[index]),
         facts(state.facts.procedures[index]),
         hosting(state.facts.hierarchy.hosting[index]),
-        slicer(*procedure.body, settings.typed, state.facts.usesAddresses) {}
+        slicer(*procedure.body, state.indices, settings.typed,
+               state.facts.usesAddresses) {}
 
   void run();
 
@@ -359,17 +361,8 @@ void ProcedureRewriter::passFrame(unsigned callIndex,
                        blocks);
 }
 
-static size_t countOffsets(ArrayRef<Place> places) {
-  DenseSet<uint64_t> offsets;
-  for (Place place : places)
-    offsets.insert(place.offset);
-  return offsets.size();
-}
-
 void ProcedureRewriter::run() {
-  // A small function stays in the cache wherever its ops are.
-  if (!settings.typed && facts.slots.size() > 1000)
-    slicer.reserveIndices(countOffsets(layout.procedures[index].slots));
+  slicer.reserveIndices(facts.slots.size());
   addSignature();
   if (settings.poison)
     for (const Fill &fill : state.fills[index])
@@ -438,9 +431,23 @@ static void checkStatedBound(const StatedBound &bound) {
   }
 }
 
+/// An offset counts once in each procedure that has a slot there.
+static size_t countOffsets(const Layout &layout) {
+  size_t count = 0;
+  for (const ProcedureLayout &procedure : layout.procedures) {
+    llvm::SmallDenseSet<uint64_t, 32> offsets;
+    for (Place place : procedure.slots)
+      offsets.insert(place.offset);
+    count += offsets.size();
+  }
+  return count;
+}
+
 void arena::rewrite(const Decision &decision, const Settings &settings) {
   const Facts &facts = decision.facts;
-  RewriteState state{facts, decision.layout, settings};
+  IndexSupply indices(facts.program.root->getContext(),
+                      settings.typed ? 0 : countOffsets(decision.layout));
+  RewriteState state{facts, decision.layout, settings, indices};
   for (const ArenaLayout &arena : decision.layout.arenas)
     state.arenas[{decision.layout.pools[arena.pool].symbolTable
                       ? RewriteState::kGlobalOwner

@@ -10,50 +10,23 @@
 using namespace mlir;
 using namespace mlir::arena;
 
-Slicer::Slicer(Region &body, bool typed, bool keepsAddresses)
-    : typed(typed), keepsAddresses(keepsAddresses) {
+Slicer::Slicer(Region &body, IndexSupply &supply, bool typed,
+               bool keepsAddresses)
+    : supply(supply), typed(typed), keepsAddresses(keepsAddresses) {
   OpBuilder builder = OpBuilder::atBlockBegin(&body.front());
   anchor = create<UnrealizedConversionCastOp>(builder, body.getLoc(),
                                               TypeRange(), ValueRange());
 }
 
-Slicer::~Slicer() {
-  anchor->erase();
-  for (Operation *spare : spareIndices)
-    spare->destroy();
-}
-
-static Operation *createIndex(OpBuilder builder, Location loc,
-                              IntegerAttr value) {
-  // Naming the type skips its inference, which is slow for a million offsets.
-  return create<arith::ConstantOp>(builder, loc, value.getType(), value);
-}
-
-/// New ops fill the holes that earlier work left all over the heap. Using them
-/// in the order of their addresses spares each later walk of the function a
-/// cache miss for each constant, and one for each of its users.
-void Slicer::reserveIndices(size_t count) {
-  OpBuilder detached(anchor->getContext());
-  IntegerAttr zero = detached.getIndexAttr(0);
-  while (spareIndices.size() < count)
-    spareIndices.push_back(createIndex(detached, anchor->getLoc(), zero));
-  llvm::sort(spareIndices, std::greater<>());
-  indices.reserve(count);
-}
+Slicer::~Slicer() { anchor->erase(); }
 
 Value Slicer::getIndex(uint64_t value) {
   OpBuilder prologue = getPrologue();
   IntegerAttr attribute = prologue.getIndexAttr(value);
   Value &index = indices[attribute];
-  if (index)
-    return index;
-  if (spareIndices.empty())
-    return index =
-               createIndex(prologue, anchor->getLoc(), attribute)->getResult(0);
-  auto spare =
-      cast<arith::ConstantOp>(prologue.insert(spareIndices.pop_back_val()));
-  spare.setValueAttr(attribute);
-  return index = spare;
+  if (!index)
+    index = supply.insert(prologue, anchor->getLoc(), attribute);
+  return index;
 }
 
 Value Slicer::getOffset(OpBuilder &builder, Location loc, Address address,

@@ -4,7 +4,7 @@
 #define ARENAPLANNER_REWRITE_SLICER_H
 
 #include "Analysis/Footprint.h"
-#include "mlir/IR/Builders.h"
+#include "Rewrite/IndexSupply.h"
 
 namespace mlir::arena {
 
@@ -24,7 +24,7 @@ struct Address {
 class Slicer {
 public:
   /// With `keepsAddresses`, the address of each slice survives later folding.
-  Slicer(Region &body, bool typed, bool keepsAddresses);
+  Slicer(Region &body, IndexSupply &supply, bool typed, bool keepsAddresses);
   Slicer(const Slicer &) = delete;
   Slicer &operator=(const Slicer &) = delete;
   ~Slicer();
@@ -32,8 +32,8 @@ public:
   /// Inserts before all of the procedure's own code.
   OpBuilder getPrologue() const { return OpBuilder(anchor); }
   Value getIndex(uint64_t value);
-  /// Prepares for about `count` different calls of `getIndex`.
-  void reserveIndices(size_t count);
+  /// Prepares for up to `count` different calls of `getIndex`.
+  void reserveIndices(size_t count) { indices.reserve(count); }
 
   /// The type in which `length` elements are passed to a callee.
   MemRefType getBlockType(uint64_t length, Type element, Attribute space) const;
@@ -54,14 +54,13 @@ private:
   Value getOffset(OpBuilder &builder, Location loc, Address address,
                   Value shift);
 
+  IndexSupply &supply;
   bool typed;
   bool keepsAddresses;
   /// A placeholder that ends the prologue.
   Operation *anchor;
   /// Unlike their values, new attributes hash close to each other.
   llvm::SmallDenseMap<Attribute, Value, 16> indices;
-  /// Constants that are in no block yet, by falling address.
-  SmallVector<Operation *, 0> spareIndices;
 };
 
 /// Replaces all uses of `from`. If `to` has another layout, updates the types
