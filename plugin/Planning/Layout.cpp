@@ -76,8 +76,7 @@ void LayoutBuilder::createFrames(unsigned index) {
   frequencies[index] = std::max<uint64_t>(frequencies[index], 1);
   own.slots.resize(procedure.slots.size());
   own.calls.resize(procedure.calls.size());
-  if (procedure.scopes.size() > 1)
-    own.scopes.resize(procedure.scopes.size());
+  own.scopes.resize(procedure.scopes.size());
   for (const CallFacts &call : procedure.calls) {
     frequencies[call.callee] = llvm::SaturatingMultiplyAdd(
         frequencies[index], call.frequency, frequencies[call.callee]);

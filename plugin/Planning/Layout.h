@@ -93,7 +93,6 @@ struct ProcedureLayout {
   /// By slot, except those that callers provide.
   std::vector<Place> slots;
   /// By call and by scope: a place for each part of the frame that they need.
-  /// `scopes` is empty if the body is the only one.
   std::vector<SmallVector<Place, 1>> calls;
   std::vector<SmallVector<Place, 1>> scopes;
 };
