@@ -19,6 +19,23 @@
 using namespace mlir;
 using namespace mlir::arena;
 
+constexpr uint64_t kPageSize = 64 << 10;
+/// Each page takes a view and a constant of its own.
+constexpr uint64_t kMinSlotsPerPage = 8;
+
+/// A view needs a constant for its offset. With more slots than a page has
+/// bytes, offsets that count from the start of their page are bound to repeat.
+static bool usesPages(const Layout &layout, unsigned procedure,
+                      const Settings &settings) {
+  size_t numSlots = layout.procedures[procedure].slots.size();
+  return !settings.typed && numSlots > kPageSize &&
+         llvm::all_of(
+             layout.getFrame(procedure).parts, [&](const FramePart &part) {
+               return part.footprint.size / kPageSize <=
+                      numSlots / kMinSlotsPerPage;
+             });
+}
+
 namespace {
 /// What the rewriters of all procedures share.
 struct RewriteState {
@@ -43,6 +60,7 @@ public:
         index(index), procedure(state.facts.program.procedures[index]),
         facts(state.facts.procedures[index]),
         hosting(state.facts.hierarchy.hosting[index]),
+        isPaged(usesPages(layout, index, settings)),
         slicer(*procedure.body, state.indices, settings.typed,
                state.facts.usesAddresses) {}
 
@@ -55,6 +73,7 @@ private:
   Address getFrame(unsigned scope, unsigned pool);
   Address createBodyFrame(unsigned pool);
   Address createScopeFrame(unsigned scope, unsigned pool);
+  Value getPage(Place start);
   Address getAddress(unsigned scope, Place place);
   Address getSlot(unsigned slot);
   Address chooseSlot(OpBuilder &builder, Location loc,
@@ -70,9 +89,12 @@ private:
   const Procedure &procedure;
   const ProcedureFacts &facts;
   const Hosting &hosting;
+  bool isPaged;
   Slicer slicer;
   /// By scope and pool.
   llvm::SmallDenseMap<std::pair<unsigned, unsigned>, Address> frames;
+  /// By pool and offset.
+  DenseMap<std::pair<unsigned, uint64_t>, Value> pages;
   /// By slot.
   DenseMap<unsigned, Value> resultSlots;
   SmallVector<Value, 1> heapArenas;
@@ -180,7 +202,23 @@ Address ProcedureRewriter::getFrame(unsigned scope, unsigned pool) {
   return frame;
 }
 
+/// The view runs to the end of the frame, since a slot may cross pages.
+Value ProcedureRewriter::getPage(Place start) {
+  Value &page = pages[{start.pool, start.offset}];
+  if (!page) {
+    OpBuilder prologue = slicer.getPrologue();
+    uint64_t end = layout.getFrame(index).findPart(start.pool)->footprint.size;
+    page = slicer.sliceBlock(prologue, procedure.op->getLoc(),
+                             getFrame(0, start.pool) + start.offset,
+                             end - start.offset);
+  }
+  return page;
+}
+
 Address ProcedureRewriter::getAddress(unsigned scope, Place place) {
+  if (isPaged && scope == 0 && place.offset >= kPageSize)
+    return {getPage({place.pool, llvm::alignDown(place.offset, kPageSize)}),
+            place.offset % kPageSize};
   return getFrame(scope, place.pool) +
          place.offset / layout.pools[place.pool].unit;
 }
@@ -362,7 +400,8 @@ void ProcedureRewriter::passFrame(unsigned callIndex,
 }
 
 void ProcedureRewriter::run() {
-  slicer.reserveIndices(facts.slots.size());
+  if (!isPaged)
+    slicer.reserveIndices(facts.slots.size());
   addSignature();
   if (settings.poison)
     for (const Fill &fill : state.fills[index])
@@ -432,9 +471,11 @@ static void checkStatedBound(const StatedBound &bound) {
 }
 
 /// An offset counts once in each procedure that has a slot there.
-static size_t countOffsets(const Layout &layout) {
+static size_t countOffsets(const Layout &layout, const Settings &settings) {
   size_t count = 0;
-  for (const ProcedureLayout &procedure : layout.procedures) {
+  for (auto [index, procedure] : llvm::enumerate(layout.procedures)) {
+    if (settings.typed || usesPages(layout, index, settings))
+      continue;
     llvm::SmallDenseSet<uint64_t, 32> offsets;
     for (Place place : procedure.slots)
       offsets.insert(place.offset);
@@ -446,7 +487,7 @@ static size_t countOffsets(const Layout &layout) {
 void arena::rewrite(const Decision &decision, const Settings &settings) {
   const Facts &facts = decision.facts;
   IndexSupply indices(facts.program.root->getContext(),
-                      settings.typed ? 0 : countOffsets(decision.layout));
+                      countOffsets(decision.layout, settings));
   RewriteState state{facts, decision.layout, settings, indices};
   for (const ArenaLayout &arena : decision.layout.arenas)
     state.arenas[{decision.layout.pools[arena.pool].symbolTable
