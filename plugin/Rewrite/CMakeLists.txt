@@ -1,5 +1,6 @@
 target_sources(ArenaPlannerObjects PRIVATE
   EraseDeadCode.cpp
+  Frames.cpp
   IndexSupply.cpp
   Poison.cpp
   Rewrite.cpp

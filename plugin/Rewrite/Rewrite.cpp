@@ -7,6 +7,7 @@
 
 #include "Rewrite/Rewrite.h"
 #include "Rewrite/EraseDeadCode.h"
+#include "Rewrite/Frames.h"
 #include "Rewrite/Poison.h"
 #include "Rewrite/Storage.h"
 #include "Support/Compat.h"
@@ -14,67 +15,38 @@
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
-#include "mlir/Interfaces/FunctionInterfaces.h"
 
 using namespace mlir;
 using namespace mlir::arena;
 
-constexpr uint64_t kPageSize = 64 << 10;
-/// Each page takes a view and a constant of its own.
-constexpr uint64_t kMinSlotsPerPage = 8;
-
-/// A view needs a constant for its offset. With more slots than a page has
-/// bytes, offsets that count from the start of their page are bound to repeat.
-static bool usesPages(const Layout &layout, unsigned procedure,
-                      const Settings &settings) {
-  size_t numSlots = layout.procedures[procedure].slots.size();
-  return !settings.typed && numSlots > kPageSize &&
-         llvm::all_of(
-             layout.getFrame(procedure).parts, [&](const FramePart &part) {
-               return part.footprint.size / kPageSize <=
-                      numSlots / kMinSlotsPerPage;
-             });
-}
-
 namespace {
 /// What the rewriters of all procedures share.
 struct RewriteState {
-  const Facts &facts;
-  const Layout &layout;
+  const Decision &decision;
   const Settings &settings;
   IndexSupply &indices;
-  /// By owner, or `kGlobalOwner`, and pool.
-  DenseMap<std::pair<unsigned, unsigned>, const ArenaLayout *> arenas{0};
+  ArenaIndex arenas;
   /// By procedure: the pools of the frame arguments that it was given.
   std::vector<SmallVector<unsigned, 1>> framePools = {};
   std::vector<std::vector<Fill>> fills = {};
   DenseMap<Attribute, Attribute> freeingSpaces{0};
-
-  static constexpr unsigned kGlobalOwner = ~0U;
 };
 
 class ProcedureRewriter {
 public:
   ProcedureRewriter(unsigned index, RewriteState &state)
-      : state(state), layout(state.layout), settings(state.settings),
-        index(index), procedure(state.facts.program.procedures[index]),
-        facts(state.facts.procedures[index]),
-        hosting(state.facts.hierarchy.hosting[index]),
-        isPaged(usesPages(layout, index, settings)),
+      : state(state), program(state.decision.facts.program),
+        allFacts(state.decision.facts.procedures),
+        layout(state.decision.layout), settings(state.settings), index(index),
+        procedure(program.procedures[index]), facts(allFacts[index]),
         slicer(*procedure.body, state.indices, settings.typed,
-               state.facts.usesAddresses) {}
+               state.decision.facts.usesAddresses),
+        frames(index, state.decision, settings, state.arenas, slicer) {}
 
   void run();
 
 private:
-  void addSignature();
-  Value appendArgument(Type type);
-  Type getFrameType(const FramePart &part) const;
-  Address getFrame(unsigned scope, unsigned pool);
-  Address createBodyFrame(unsigned pool);
-  Address createScopeFrame(unsigned scope, unsigned pool);
-  Value getPage(Place start);
-  Address getAddress(unsigned scope, Place place);
+  void addResultSlots();
   Address getSlot(unsigned slot);
   Address chooseSlot(OpBuilder &builder, Location loc,
                      const Occupant &occupant);
@@ -83,155 +55,39 @@ private:
   void passFrame(unsigned call, MutableArrayRef<Value> resultSlots);
 
   RewriteState &state;
+  const Program &program;
+  ArrayRef<ProcedureFacts> allFacts;
   const Layout &layout;
   const Settings &settings;
   unsigned index;
   const Procedure &procedure;
   const ProcedureFacts &facts;
-  const Hosting &hosting;
-  bool isPaged;
   Slicer slicer;
-  /// By scope and pool.
-  llvm::SmallDenseMap<std::pair<unsigned, unsigned>, Address> frames;
-  /// By pool and offset.
-  DenseMap<std::pair<unsigned, uint64_t>, Value> pages;
+  Frames frames;
   /// By slot.
   DenseMap<unsigned, Value> resultSlots;
-  SmallVector<Value, 1> heapArenas;
 };
 } // namespace
-
-//===----------------------------------------------------------------------===//
-// Frames
-//===----------------------------------------------------------------------===//
-
-Value ProcedureRewriter::appendArgument(Type type) {
-  auto function = cast<FunctionOpInterface>(procedure.op);
-  (void)function.insertArgument(function.getNumArguments(), type, {},
-                                function.getLoc());
-  return function.getArguments().back();
-}
-
-Type ProcedureRewriter::getFrameType(const FramePart &part) const {
-  const Pool &pool = layout.pools[part.pool];
-  if (procedure.isEntry && hosting.frame == FrameKind::Root)
-    return MemRefType::get({int64_t(part.footprint.size / pool.unit)},
-                           pool.elementType, AffineMap(), pool.memorySpace);
-  return slicer.getBlockType(part.footprint.size / pool.unit, pool.elementType,
-                             pool.memorySpace);
-}
-
-void ProcedureRewriter::addSignature() {
-  Type byte = IntegerType::get(procedure.op->getContext(), 8);
-  for (unsigned slot : facts.resultSlots)
-    resultSlots[slot] = appendArgument(slicer.getBlockType(
-        facts.slots[slot].footprint.size, byte, facts.slots[slot].memorySpace));
-  if (settings.mode != ArenaMode::AddArg || !procedure.isEntry ||
-      hosting.frame == FrameKind::None)
-    return;
-
-  SmallVectorImpl<unsigned> &pools = state.framePools[index];
-  for (const FramePart &part : layout.getFrame(index).parts) {
-    frames[{0, part.pool}] = {
-        addArenaArgument(procedure, pools.size(), getFrameType(part))};
-    pools.push_back(part.pool);
-  }
-  // The signature that callers see should not depend on the function's needs.
-  auto function = cast<FunctionOpInterface>(procedure.op);
-  if (procedure.incoming.empty() &&
-      (function.getNumArguments() == 0 ||
-       !function.getArgAttr(0, kArenaArgumentAttrName)))
-    addArenaArgument(procedure, 0, MemRefType::get({0}, byte));
-}
-
-Address ProcedureRewriter::createBodyFrame(unsigned poolIndex) {
-  const Pool &pool = layout.pools[poolIndex];
-  const FramePart &part = *layout.getFrame(index).findPart(poolIndex);
-  const ArenaLayout *arena = state.arenas.lookup(
-      {pool.symbolTable ? RewriteState::kGlobalOwner : index, poolIndex});
-  if (arena && part.address) {
-    Value storage = materializeArena(*arena, pool, procedure, settings, slicer);
-    if (settings.mode == ArenaMode::Allocate && !pool.isWorkgroupMemory)
-      heapArenas.push_back(storage);
-    return {storage, *part.address / pool.unit};
-  }
-  state.framePools[index].push_back(poolIndex);
-  return {appendArgument(getFrameType(part))};
-}
-
-/// Picks the copy that belongs to the running instance of the scope.
-Address ProcedureRewriter::createScopeFrame(unsigned scopeIndex,
-                                            unsigned pool) {
-  const Scope &scope = facts.scopes[scopeIndex];
-  const auto *place = llvm::find_if(layout.procedures[index].scopes[scopeIndex],
-                                    [&](Place p) { return p.pool == pool; });
-  Address first = getAddress(scope.parent, *place);
-  if (scope.copies == 1)
-    return first;
-
-  OpBuilder builder(scope.op->getRegion(0));
-  Location loc = scope.op->getLoc();
-  const FramePart &part = *layout.getFrame(index, scopeIndex).findPart(pool);
-  uint64_t unit = layout.pools[pool].unit;
-  uint64_t stride = layout.getStride(part) / unit;
-  Value shift;
-  for (const LoopCounter &counter : scope.counters) {
-    auto start = dyn_cast<Value>(counter.first);
-    if (!start)
-      start = create<arith::ConstantOp>(
-          builder, loc, cast<IntegerAttr>(cast<Attribute>(counter.first)));
-    Value term =
-        builder.createOrFold<arith::SubIOp>(loc, counter.variable, start);
-    term = builder.createOrFold<arith::DivUIOp>(loc, term,
-                                                slicer.getIndex(counter.step));
-    term = create<arith::MulIOp>(builder, loc, term, slicer.getIndex(stride));
-    shift =
-        shift ? Value(create<arith::AddIOp>(builder, loc, shift, term)) : term;
-    stride *= counter.count;
-  }
-  return {slicer.sliceBlock(builder, loc, first, part.footprint.size / unit,
-                            shift)};
-}
-
-Address ProcedureRewriter::getFrame(unsigned scope, unsigned pool) {
-  if (auto known = frames.find({scope, pool}); known != frames.end())
-    return known->second;
-  Address frame =
-      scope == 0 ? createBodyFrame(pool) : createScopeFrame(scope, pool);
-  frames[{scope, pool}] = frame;
-  return frame;
-}
-
-/// The view runs to the end of the frame, since a slot may cross pages.
-Value ProcedureRewriter::getPage(Place start) {
-  Value &page = pages[{start.pool, start.offset}];
-  if (!page) {
-    OpBuilder prologue = slicer.getPrologue();
-    uint64_t end = layout.getFrame(index).findPart(start.pool)->footprint.size;
-    page = slicer.sliceBlock(prologue, procedure.op->getLoc(),
-                             getFrame(0, start.pool) + start.offset,
-                             end - start.offset);
-  }
-  return page;
-}
-
-Address ProcedureRewriter::getAddress(unsigned scope, Place place) {
-  if (isPaged && scope == 0 && place.offset >= kPageSize)
-    return {getPage({place.pool, llvm::alignDown(place.offset, kPageSize)}),
-            place.offset % kPageSize};
-  return getFrame(scope, place.pool) +
-         place.offset / layout.pools[place.pool].unit;
-}
 
 //===----------------------------------------------------------------------===//
 // Slots
 //===----------------------------------------------------------------------===//
 
+void ProcedureRewriter::addResultSlots() {
+  for (unsigned index : facts.resultSlots) {
+    const SlotRequest &slot = facts.slots[index];
+    resultSlots[index] = appendArgument(
+        procedure, slicer.getBlockType(slot.footprint.size,
+                                       Builder(procedure.op).getI8Type(),
+                                       slot.memorySpace));
+  }
+}
+
 Address ProcedureRewriter::getSlot(unsigned slot) {
   if (facts.slots[slot].results)
     return {resultSlots.at(slot)};
-  return getAddress(facts.slots[slot].scope,
-                    layout.procedures[index].slots[slot]);
+  return frames.getAddress(facts.slots[slot].scope,
+                           layout.procedures[index].slots[slot]);
 }
 
 /// Takes the first of the occupant's slots that no holder points into.
@@ -267,10 +123,10 @@ Address ProcedureRewriter::chooseSlot(OpBuilder &builder, Location loc,
 }
 
 void ProcedureRewriter::poison(const Fill &fill) {
-  const SlotRequest &slot = state.facts.procedures[fill.owner].slots[fill.slot];
+  const SlotRequest &slot = allFacts[fill.owner].slots[fill.slot];
   Place place = layout.procedures[fill.owner].slots[fill.slot];
   Address address =
-      fill.owner == index ? getSlot(fill.slot) : getAddress(0, place);
+      fill.owner == index ? getSlot(fill.slot) : frames.getAddress(0, place);
   uint64_t unit = slot.results ? 1 : layout.pools[place.pool].unit;
   OpBuilder builder(fill.before);
   Location loc = fill.before->getLoc();
@@ -333,7 +189,7 @@ static void forwardSizes(OpBuilder &builder, Value buffer, ValueRange sizes) {
 }
 
 Value ProcedureRewriter::sliceSite(const Occupant &occupant) {
-  const Site &site = state.facts.program.sites[occupant.index];
+  const Site &site = program.sites[occupant.index];
   Operation *op = site.value.getDefiningOp();
   OpBuilder builder = op ? OpBuilder(op) : slicer.getPrologue();
   Location loc = site.value.getLoc();
@@ -387,22 +243,23 @@ void ProcedureRewriter::passFrame(unsigned callIndex,
     // A merged callee has no place of its own: it works in this very frame.
     const auto *place =
         llvm::find_if(places, [&](Place p) { return p.pool == pool; });
-    Address address =
-        getAddress(call.scope, place == places.end() ? Place{pool, 0} : *place);
+    Address address = frames.getAddress(
+        call.scope, place == places.end() ? Place{pool, 0} : *place);
     uint64_t size = layout.getFrame(call.callee).findPart(pool)->footprint.size;
     blocks.push_back(slicer.sliceBlock(builder, call.op->getLoc(), address,
                                        size / layout.pools[pool].unit));
   }
-  bool comesFirst = state.facts.program.procedures[call.callee].isEntry;
+  bool comesFirst = program.procedures[call.callee].isEntry;
   if (!blocks.empty())
     insertCallOperands(call.op, comesFirst ? 0 : call.op->getNumOperands(),
                        blocks);
 }
 
 void ProcedureRewriter::run() {
-  if (!isPaged)
+  if (!usesPages(layout, index, settings))
     slicer.reserveIndices(facts.slots.size());
-  addSignature();
+  addResultSlots();
+  frames.addArenaArguments();
   if (settings.poison)
     for (const Fill &fill : state.fills[index])
       poison(fill);
@@ -414,12 +271,12 @@ void ProcedureRewriter::run() {
   std::vector<SmallVector<Value, 0>> slotArguments(facts.calls.size());
   for (const Occupant &occupant : facts.occupants) {
     if (occupant.isSite()) {
-      slices.emplace_back(state.facts.program.sites[occupant.index].value,
+      slices.emplace_back(program.sites[occupant.index].value,
                           sliceSite(occupant));
       continue;
     }
     const CallFacts &call = facts.calls[occupant.call];
-    const ProcedureFacts &callee = state.facts.procedures[call.callee];
+    const ProcedureFacts &callee = allFacts[call.callee];
     OpBuilder builder(call.op);
     Address address = chooseSlot(builder, call.op->getLoc(), occupant);
     slotArguments[occupant.call].resize(callee.resultSlots.size());
@@ -431,8 +288,9 @@ void ProcedureRewriter::run() {
   }
   for (auto [call, slots] : llvm::enumerate(slotArguments))
     passFrame(call, slots);
-  for (Value arena : heapArenas)
+  for (Value arena : frames.getHeapArenas())
     freeOnExit(arena, state.freeingSpaces);
+  llvm::append_range(state.framePools[index], frames.getArgumentPools());
 
   SmallVector<Value> arguments;
   for (auto [site, slice] : slices) {
@@ -488,12 +346,7 @@ void arena::rewrite(const Decision &decision, const Settings &settings) {
   const Facts &facts = decision.facts;
   IndexSupply indices(facts.program.root->getContext(),
                       countOffsets(decision.layout, settings));
-  RewriteState state{facts, decision.layout, settings, indices};
-  for (const ArenaLayout &arena : decision.layout.arenas)
-    state.arenas[{decision.layout.pools[arena.pool].symbolTable
-                      ? RewriteState::kGlobalOwner
-                      : arena.roots.front(),
-                  arena.pool}] = &arena;
+  RewriteState state{decision, settings, indices, ArenaIndex(decision.layout)};
   state.framePools.resize(facts.procedures.size());
   if (settings.poison)
     state.fills = findFills(facts);

@@ -138,6 +138,13 @@ Value arena::materializeArena(const ArenaLayout &arena, const Pool &pool,
   return argument;
 }
 
+Value arena::appendArgument(const Procedure &procedure, Type type) {
+  auto function = cast<FunctionOpInterface>(procedure.op);
+  (void)function.insertArgument(function.getNumArguments(), type, {},
+                                function.getLoc());
+  return function.getArguments().back();
+}
+
 Value arena::addArenaArgument(const Procedure &entry, unsigned position,
                               Type type) {
   Builder builder(entry.op);

@@ -26,6 +26,9 @@ DenseMap<Attribute, Attribute> findFreeingSpaces(const Facts &facts);
 void freeOnExit(Value arena,
                 const DenseMap<Attribute, Attribute> &freeingSpaces);
 
+/// Adds a last argument to a function.
+Value appendArgument(const Procedure &procedure, Type type);
+
 /// Adds an argument of `type` to an entry function, after the arenas that it
 /// already has from this run, whose number is `position`.
 Value addArenaArgument(const Procedure &entry, unsigned position, Type type);

@@ -1,0 +1,153 @@
+//===- Frames.cpp - How a procedure reaches its frames --------------------===//
+
+#include "Rewrite/Frames.h"
+#include "Rewrite/Storage.h"
+#include "Support/Compat.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+
+using namespace mlir;
+using namespace mlir::arena;
+
+constexpr uint64_t kPageSize = 64 << 10;
+/// Each page takes a view and a constant of its own.
+constexpr uint64_t kMinSlotsPerPage = 8;
+
+ArenaIndex::ArenaIndex(const Layout &layout) : layout(layout) {
+  for (const ArenaLayout &arena : layout.arenas)
+    arenas[getKey(arena.roots.front(), arena.pool)] = &arena;
+}
+
+std::pair<unsigned, unsigned> ArenaIndex::getKey(unsigned procedure,
+                                                 unsigned pool) const {
+  // All procedures share a global arena.
+  return {layout.pools[pool].symbolTable ? 0 : procedure, pool};
+}
+
+/// A view needs a constant for its offset. With more slots than a page has
+/// bytes, offsets that count from the start of their page are bound to repeat.
+bool arena::usesPages(const Layout &layout, unsigned procedure,
+                      const Settings &settings) {
+  size_t numSlots = layout.procedures[procedure].slots.size();
+  return !settings.typed && numSlots > kPageSize &&
+         llvm::all_of(layout.getFrame(procedure).parts,
+                      [&](const FramePart &part) {
+                        return part.footprint.size / kPageSize <=
+                               numSlots / kMinSlotsPerPage;
+                      });
+}
+
+Frames::Frames(unsigned index, const Decision &decision,
+               const Settings &settings, const ArenaIndex &arenas,
+               Slicer &slicer)
+    : layout(decision.layout), settings(settings), arenas(arenas),
+      slicer(slicer), index(index),
+      procedure(decision.facts.program.procedures[index]),
+      facts(decision.facts.procedures[index]),
+      hosting(decision.facts.hierarchy.hosting[index]),
+      isPaged(usesPages(layout, index, settings)) {}
+
+Type Frames::getFrameType(const FramePart &part) const {
+  const Pool &pool = layout.pools[part.pool];
+  if (procedure.isEntry && hosting.frame == FrameKind::Root)
+    return MemRefType::get({int64_t(part.footprint.size / pool.unit)},
+                           pool.elementType, AffineMap(), pool.memorySpace);
+  return slicer.getBlockType(part.footprint.size / pool.unit, pool.elementType,
+                             pool.memorySpace);
+}
+
+void Frames::addArenaArguments() {
+  if (settings.mode != ArenaMode::AddArg || !procedure.isEntry ||
+      hosting.frame == FrameKind::None)
+    return;
+
+  for (const FramePart &part : layout.getFrame(index).parts) {
+    frames[{0, part.pool}] = {
+        addArenaArgument(procedure, argumentPools.size(), getFrameType(part))};
+    argumentPools.push_back(part.pool);
+  }
+  // The signature that callers see should not depend on the function's needs.
+  auto function = cast<FunctionOpInterface>(procedure.op);
+  if (procedure.incoming.empty() &&
+      (function.getNumArguments() == 0 ||
+       !function.getArgAttr(0, kArenaArgumentAttrName)))
+    addArenaArgument(procedure, 0,
+                     MemRefType::get({0}, Builder(procedure.op).getI8Type()));
+}
+
+Address Frames::createBodyFrame(unsigned poolIndex) {
+  const Pool &pool = layout.pools[poolIndex];
+  const FramePart &part = *layout.getFrame(index).findPart(poolIndex);
+  const ArenaLayout *arena = arenas.find(index, poolIndex);
+  if (arena && part.address) {
+    Value storage = materializeArena(*arena, pool, procedure, settings, slicer);
+    if (settings.mode == ArenaMode::Allocate && !pool.isWorkgroupMemory)
+      heapArenas.push_back(storage);
+    return {storage, *part.address / pool.unit};
+  }
+  argumentPools.push_back(poolIndex);
+  return {appendArgument(procedure, getFrameType(part))};
+}
+
+/// Picks the copy that belongs to the running instance of the scope.
+Address Frames::createScopeFrame(unsigned scopeIndex, unsigned pool) {
+  const Scope &scope = facts.scopes[scopeIndex];
+  const auto *place = llvm::find_if(layout.procedures[index].scopes[scopeIndex],
+                                    [&](Place p) { return p.pool == pool; });
+  Address first = getAddress(scope.parent, *place);
+  if (scope.copies == 1)
+    return first;
+
+  OpBuilder builder(scope.op->getRegion(0));
+  Location loc = scope.op->getLoc();
+  const FramePart &part = *layout.getFrame(index, scopeIndex).findPart(pool);
+  uint64_t unit = layout.pools[pool].unit;
+  uint64_t stride = layout.getStride(part) / unit;
+  Value shift;
+  for (const LoopCounter &counter : scope.counters) {
+    auto start = dyn_cast<Value>(counter.first);
+    if (!start)
+      start = create<arith::ConstantOp>(
+          builder, loc, cast<IntegerAttr>(cast<Attribute>(counter.first)));
+    Value term =
+        builder.createOrFold<arith::SubIOp>(loc, counter.variable, start);
+    term = builder.createOrFold<arith::DivUIOp>(loc, term,
+                                                slicer.getIndex(counter.step));
+    term = create<arith::MulIOp>(builder, loc, term, slicer.getIndex(stride));
+    shift =
+        shift ? Value(create<arith::AddIOp>(builder, loc, shift, term)) : term;
+    stride *= counter.count;
+  }
+  return {slicer.sliceBlock(builder, loc, first, part.footprint.size / unit,
+                            shift)};
+}
+
+Address Frames::getFrame(unsigned scope, unsigned pool) {
+  if (auto known = frames.find({scope, pool}); known != frames.end())
+    return known->second;
+  Address frame =
+      scope == 0 ? createBodyFrame(pool) : createScopeFrame(scope, pool);
+  frames[{scope, pool}] = frame;
+  return frame;
+}
+
+/// The view runs to the end of the frame, since a slot may cross pages.
+Value Frames::getPage(Place start) {
+  Value &page = pages[{start.pool, start.offset}];
+  if (!page) {
+    OpBuilder prologue = slicer.getPrologue();
+    uint64_t end = layout.getFrame(index).findPart(start.pool)->footprint.size;
+    page = slicer.sliceBlock(prologue, procedure.op->getLoc(),
+                             getFrame(0, start.pool) + start.offset,
+                             end - start.offset);
+  }
+  return page;
+}
+
+Address Frames::getAddress(unsigned scope, Place place) {
+  if (isPaged && scope == 0 && place.offset >= kPageSize)
+    return {getPage({place.pool, llvm::alignDown(place.offset, kPageSize)}),
+            place.offset % kPageSize};
+  return getFrame(scope, place.pool) +
+         place.offset / layout.pools[place.pool].unit;
+}

@@ -1,0 +1,75 @@
+//===- Frames.h - How a procedure reaches its frames ------------*- C++ -*-===//
+
+#ifndef ARENAPLANNER_REWRITE_FRAMES_H
+#define ARENAPLANNER_REWRITE_FRAMES_H
+
+#include "Planning/Planner.h"
+#include "Rewrite/Slicer.h"
+
+namespace mlir::arena {
+
+/// Finds the arenas that a procedure can name without help from its callers.
+class ArenaIndex {
+public:
+  explicit ArenaIndex(const Layout &layout);
+
+  /// The global arena of `pool`, or the one that `procedure` owns, or null.
+  const ArenaLayout *find(unsigned procedure, unsigned pool) const {
+    return arenas.lookup(getKey(procedure, pool));
+  }
+
+private:
+  std::pair<unsigned, unsigned> getKey(unsigned procedure, unsigned pool) const;
+
+  const Layout &layout;
+  DenseMap<std::pair<unsigned, unsigned>, const ArenaLayout *> arenas;
+};
+
+/// Whether `procedure` reaches its slots through a view for each page of its
+/// frame.
+bool usesPages(const Layout &layout, unsigned procedure,
+               const Settings &settings);
+
+/// Turns the places of one procedure into addresses. The first time that it
+/// needs a frame, it creates the arena or adds an argument for it.
+class Frames {
+public:
+  Frames(unsigned index, const Decision &decision, const Settings &settings,
+         const ArenaIndex &arenas, Slicer &slicer);
+
+  /// Adds the arguments that `arena-mode=add-arg` gives to an entry function.
+  void addArenaArguments();
+  Address getAddress(unsigned scope, Place place);
+
+  /// The pools of the frames that callers have to pass, in order.
+  ArrayRef<unsigned> getArgumentPools() const { return argumentPools; }
+  /// The arenas that have to be freed on exit.
+  ArrayRef<Value> getHeapArenas() const { return heapArenas; }
+
+private:
+  Type getFrameType(const FramePart &part) const;
+  Address getFrame(unsigned scope, unsigned pool);
+  Address createBodyFrame(unsigned pool);
+  Address createScopeFrame(unsigned scope, unsigned pool);
+  Value getPage(Place start);
+
+  const Layout &layout;
+  const Settings &settings;
+  const ArenaIndex &arenas;
+  Slicer &slicer;
+  unsigned index;
+  const Procedure &procedure;
+  const ProcedureFacts &facts;
+  const Hosting &hosting;
+  bool isPaged;
+  /// By scope and pool.
+  llvm::SmallDenseMap<std::pair<unsigned, unsigned>, Address> frames;
+  /// By pool and offset.
+  DenseMap<std::pair<unsigned, uint64_t>, Value> pages;
+  SmallVector<unsigned, 1> argumentPools;
+  SmallVector<Value, 1> heapArenas;
+};
+
+} // namespace mlir::arena
+
+#endif // ARENAPLANNER_REWRITE_FRAMES_H
