@@ -3,6 +3,7 @@ add_library(ArenaPlannerPackingObjects OBJECT
   Annealing.cpp
   Blocks.cpp
   Bounds.cpp
+  Cliques.cpp
   Fit.cpp
   Folding.cpp
   Greedy.cpp

@@ -4,6 +4,7 @@
 // get turns of growing length, and those that gain something get more of them.
 //
 //   solver         is for
+//   raiseBound     proofs, with holes or mixed alignments
 //   foldRepeats    many copies of one pattern
 //   assemble       problems that can be packed without any gap
 //   joinBlocks     items that fit together exactly, in groups
@@ -48,6 +49,8 @@ Portfolio::Portfolio(const Problem &problem, Layout &best, bool isRing)
     : problem(problem), best(best) {
   // The first turns go in this order.
   uint64_t size = problem.size();
+  if (!isRing && (problem.hasHoles() || problem.mayWasteAlignment()))
+    solvers.push_back({&Portfolio::raiseBound, 1});
   if (!isRing && size >= 200)
     solvers.push_back({&Portfolio::foldRepeats, 8});
   if (size > 30)
@@ -88,6 +91,14 @@ Portfolio::Portfolio(const Problem &problem, Layout &best, bool isRing)
 }
 
 Portfolio::~Portfolio() = default;
+
+void Portfolio::raiseBound(Solver &solver, Budget &budget) {
+  if (!cliques)
+    cliques.emplace(problem);
+  if (!cliques->run(best, target, budget, turnSteps / 64))
+    solver.share = 0;
+  proved = std::max(proved, cliques->getBound());
+}
 
 void Portfolio::foldRepeats(Solver &solver, Budget &budget) {
   if (!repetition)

@@ -4,6 +4,7 @@
 #define ARENAPLANNER_PACKING_PORTFOLIO_H
 
 #include "Packing/Blocks.h"
+#include "Packing/Cliques.h"
 #include "Packing/Folding.h"
 #include "Packing/Greedy.h"
 #include "Packing/Ranking.h"
@@ -35,6 +36,7 @@ private:
   };
   struct Ring;
 
+  void raiseBound(Solver &solver, Budget &budget);
   void foldRepeats(Solver &solver, Budget &budget);
   void assemble(Solver &solver, Budget &budget);
   void joinBlocks(Solver &solver, Budget &budget);
@@ -66,6 +68,7 @@ private:
   uint64_t turnSteps = 0;
   bool isFinished = false;
 
+  std::optional<CliqueSearch> cliques;
   std::optional<Repetition> repetition;
   SmallVector<std::unique_ptr<Ring>, 0> rings;
   std::optional<Blocks> blocks;

@@ -62,6 +62,16 @@ uint32_t Windows::countLiveIn(uint32_t section) {
   return count;
 }
 
+bool Windows::listConflicts(uint32_t index, uint32_t maxItems,
+                            SmallVector<uint32_t> &others) {
+  others.clear();
+  return visitLiveIn(problem[index].hull, [&](uint32_t other) {
+    if (other != index && problem.conflict(problem[index], problem[other]))
+      others.push_back(other);
+    return others.size() <= maxItems;
+  });
+}
+
 std::optional<uint32_t> Windows::findSupport(uint32_t upper) {
   std::optional<uint32_t> support;
   visitLiveIn(problem[upper].hull, [&](uint32_t index) {

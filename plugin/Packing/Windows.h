@@ -32,6 +32,8 @@ public:
 
   /// The highest item, if it ends above the target and there are steps left.
   std::optional<uint32_t> findPeak();
+  /// Makes `findPeak` go on to the next highest.
+  void skipPeak() { peaks.pop(); }
   uint64_t getEnd(uint32_t index) const {
     return problem[index].getEnd(layout.offsets[index]);
   }
@@ -40,6 +42,10 @@ public:
     return countStartsBefore(problem[index].hull.end) - index;
   }
   uint32_t countLiveIn(uint32_t section);
+  /// Lists the items that conflict with the given one. Fails if there are more
+  /// than `maxItems`.
+  bool listConflicts(uint32_t index, uint32_t maxItems,
+                     SmallVector<uint32_t> &others);
 
   /// The highest item under the given one.
   std::optional<uint32_t> findSupport(uint32_t upper);
