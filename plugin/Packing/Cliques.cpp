@@ -85,8 +85,7 @@ static uint64_t boundStack(ArrayRef<Shape> shapes, uint64_t threshold,
   return load - mostPadding;
 }
 
-/// Completes `clique`, which takes at most `room`, in every way that may
-/// matter.
+/// Completes `clique`, which takes at most `room`, in each way that may matter.
 void CliqueSearch::extend(llvm::BitVector candidates, uint64_t room,
                           Budget &budget) {
   uint64_t roomOfAll = room;
