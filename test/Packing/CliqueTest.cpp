@@ -89,10 +89,14 @@ TEST(Cliques, OneTooLargeToOrderIsNotOverrated) {
 TEST(Cliques, EndTheSearchOfALongProblem) {
   for (uint64_t seed = 0; seed < 3; ++seed) {
     Dice dice(seed);
-    std::vector<Buffer> buffers;
-    for (int64_t time = 0; time < 2000; ++time)
-      buffers.push_back(makeBuffer(time, time + dice.roll(2, 6),
-                                   dice.roll(1, 2000), 4 << dice.roll(0, 4)));
+    std::vector<Buffer> buffers(2000);
+    int64_t time = 0;
+    for (Buffer &buffer : buffers) {
+      buffer.size = dice.roll(1, 2000);
+      buffer.alignment = uint64_t(4) << dice.roll(0, 4);
+      buffer.lifetime = {{time, time + dice.roll(2, 6)}};
+      ++time;
+    }
     Solution solution = packChecked(buffers);
     EXPECT_GT(solution.height, getLowerBound(buffers)) << seed;
     EXPECT_EQ(solution.height, solution.lowerBound) << seed;
