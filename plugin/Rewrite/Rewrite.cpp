@@ -74,9 +74,9 @@ private:
 //===----------------------------------------------------------------------===//
 
 void ProcedureRewriter::addResultSlots() {
-  for (unsigned index : facts.resultSlots) {
-    const SlotRequest &slot = facts.slots[index];
-    resultSlots[index] = appendArgument(
+  for (unsigned slotIndex : facts.resultSlots) {
+    const SlotRequest &slot = facts.slots[slotIndex];
+    resultSlots[slotIndex] = appendArgument(
         procedure, slicer.getBlockType(slot.footprint.size,
                                        Builder(procedure.op).getI8Type(),
                                        slot.memorySpace));
@@ -330,9 +330,11 @@ static void checkStatedBound(const StatedBound &bound) {
 
 /// An offset counts once in each procedure that has a slot there.
 static size_t countOffsets(const Layout &layout, const Settings &settings) {
+  if (settings.typed)
+    return 0;
   size_t count = 0;
   for (auto [index, procedure] : llvm::enumerate(layout.procedures)) {
-    if (settings.typed || usesPages(layout, index, settings))
+    if (usesPages(layout, index, settings))
       continue;
     llvm::SmallDenseSet<uint64_t, 32> offsets;
     for (Place place : procedure.slots)

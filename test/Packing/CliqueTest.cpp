@@ -42,12 +42,7 @@ static uint64_t searchCliques(const Problem &part, uint64_t target) {
 TEST(Cliques, TheHighestIsFound) {
   unsigned numAboveLoad = 0;
   for (uint64_t seed = 6000; seed < 7500; ++seed) {
-    Dice dice(seed);
-    std::vector<Buffer> buffers = makeSmallProblem(dice);
-    forEachPart(buffers, [&](Problem &part) {
-      std::vector<Buffer> own;
-      for (const Item &item : part.getItems())
-        own.push_back(buffers[item.origin]);
+    forEachSmallPart(seed, [&](Problem &part, ArrayRef<Buffer> own) {
       uint64_t highest = getHighestClique(own);
       EXPECT_EQ(searchCliques(part, 0), highest) << seed;
       EXPECT_EQ(searchCliques(part, highest - 1), highest) << seed;

@@ -36,12 +36,7 @@ TEST(Property, SmallProblemsAreSolvedAndProved) {
 TEST(Property, SearchAloneIsExact) {
   for (uint64_t seed = 2000; seed < 3500; ++seed) {
     SCOPED_TRACE(seed);
-    Dice dice(seed);
-    std::vector<Buffer> buffers = makeSmallProblem(dice);
-    forEachPart(buffers, [&](Problem &part) {
-      std::vector<Buffer> own;
-      for (const Item &item : part.getItems())
-        own.push_back(buffers[item.origin]);
+    forEachSmallPart(seed, [&](Problem &part, ArrayRef<Buffer> own) {
       uint64_t optimum = getOptimum(own);
       Random random;
       Budget budget(UINT64_MAX);
@@ -97,12 +92,7 @@ TEST(Property, OutputDependsOnlyOnTheOrderOfTimes) {
 TEST(Property, AnnealingAloneUsuallyFindsTheOptimum) {
   unsigned numTried = 0, numFound = 0;
   for (uint64_t seed = 4000; seed < 5000; ++seed) {
-    Dice dice(seed);
-    std::vector<Buffer> buffers = makeSmallProblem(dice);
-    forEachPart(buffers, [&](Problem &part) {
-      std::vector<Buffer> own;
-      for (const Item &item : part.getItems())
-        own.push_back(buffers[item.origin]);
+    forEachSmallPart(seed, [&](Problem &part, ArrayRef<Buffer> own) {
       Solution stacked = packChecked(own, {Algorithm::Trivial});
       Layout layout = {{stacked.offsets.begin(), stacked.offsets.end()},
                        stacked.height};

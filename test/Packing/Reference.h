@@ -5,6 +5,8 @@
 
 #include "Generators.h"
 
+#include "Packing/Problem.h"
+
 #include "llvm/Support/MathExtras.h"
 
 #include "gtest/gtest.h"
@@ -72,6 +74,20 @@ inline std::vector<Buffer> makeSmallProblem(Dice &dice) {
       buffer = buffers.front();
   }
   return buffers;
+}
+
+/// Visits each part of a small problem, with the buffer of each of its items.
+inline void
+forEachSmallPart(uint64_t seed,
+                 llvm::function_ref<void(Problem &, ArrayRef<Buffer>)> visit) {
+  Dice dice(seed);
+  std::vector<Buffer> buffers = makeSmallProblem(dice);
+  forEachPart(buffers, [&](Problem &part) {
+    std::vector<Buffer> own;
+    for (const Item &item : part.getItems())
+      own.push_back(buffers[item.origin]);
+    visit(part, own);
+  });
 }
 
 /// Packs, and fails the test unless the checker accepts the result.
