@@ -112,17 +112,17 @@ struct Boundary {
 
 struct ProcedureFacts {
   Time duration = 0;
-  std::vector<SlotRequest> slots;
+  SmallVector<SlotRequest, 1> slots;
   /// The slots that callers provide.
   SmallVector<unsigned, 0> resultSlots;
-  std::vector<Occupant> occupants;
-  std::vector<CallFacts> calls;
+  SmallVector<Occupant, 1> occupants;
+  SmallVector<CallFacts, 1> calls;
   /// A scope comes after its parent. The first is the body.
-  std::vector<Scope> scopes;
+  SmallVector<Scope, 1> scopes;
   /// By argument, or empty if none is a memref. Others demand nothing.
-  std::vector<ParameterFacts> parameters;
+  SmallVector<ParameterFacts, 0> parameters;
   /// Sorted by time. Only for `poison`.
-  std::vector<Boundary> boundaries;
+  SmallVector<Boundary, 0> boundaries;
 };
 
 struct Facts {

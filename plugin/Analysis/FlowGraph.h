@@ -80,14 +80,14 @@ struct FlowGraph {
   };
 
   // Unlike a std::vector, a huge one of these grows without being copied.
-  SmallVector<BlockInfo, 0> blocks;
+  SmallVector<BlockInfo, 1> blocks;
   /// Only for regions with several blocks.
   DenseMap<Block *, unsigned> blockIndices;
   SmallVector<Nest, 0> nests;
-  SmallVector<Node, 0> nodes;
-  SmallVector<Use, 0> uses;
+  SmallVector<Node, 4> nodes;
+  SmallVector<Use, 4> uses;
   SmallVector<Edge, 0> edges;
-  SmallVector<Event, 0> releases;
+  SmallVector<Event, 4> releases;
   SmallVector<Event, 0> barriers;
   /// Calls that may enter this procedure again.
   SmallVector<std::pair<Time, Operation *>, 0> reentries;

@@ -92,7 +92,7 @@ private:
   Lifetimes lifetimes;
   Buckets releasesOf;
   /// By block: the last node that was found to be live throughout it.
-  std::vector<unsigned> visitedBy;
+  SmallVector<unsigned> visitedBy;
   int64_t blockVisitsLeft;
   PostDominanceInfo postDominance;
 };
@@ -180,7 +180,7 @@ void LifetimeSolver::completeDemands() {
 
   // Whatever a buffer escaped to can neither free it nor use it after a dealloc
   // that is certain. So there the escape ends, and becomes a plain use.
-  std::vector<std::optional<bool>> isReleased(graph.nodes.size());
+  SmallVector<std::optional<bool>> isReleased(graph.nodes.size());
   auto settleEscape = [&](unsigned node) {
     Operation *&escape = graph.nodes[node].demands.escape;
     if (escape && !isReleased[node]) {

@@ -10,9 +10,9 @@ namespace mlir::arena {
 /// By node of a flow graph.
 struct Lifetimes {
   /// Where the value itself is live, from its definition on.
-  std::vector<LiveRange> ofValue;
+  SmallVector<LiveRange, 4> ofValue;
   /// Where the buffer's bytes are needed, through any value that it flows into.
-  std::vector<LiveRange> ofBuffer;
+  SmallVector<LiveRange, 4> ofBuffer;
   /// The nodes that can get no slot.
   std::vector<std::pair<unsigned, Skip>> skips;
 };

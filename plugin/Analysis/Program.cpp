@@ -43,6 +43,14 @@ public:
   void resolveSymbols();
 
 private:
+  /// A call whose callee is yet to be looked up.
+  struct DirectCall {
+    func::CallOp op;
+    unsigned caller;
+    Operation *symbolTable;
+    StringAttr name;
+  };
+
   LogicalResult visitRegion(Region &region, unsigned procedure, unsigned depth);
   void visitOp(Operation *op, unsigned procedure);
   void visitUncommonOp(Operation *op, unsigned procedure);
@@ -52,7 +60,7 @@ private:
 
   Program &program;
   const Settings &settings;
-  std::vector<std::pair<func::CallOp, unsigned>> directCalls;
+  SmallVector<DirectCall, 0> directCalls;
   /// Symbols are compared by name alone, which errs on the safe side.
   DenseSet<StringAttr> namedByConstants;
   DenseSet<StringAttr> namedByOthers;
@@ -168,7 +176,9 @@ void ProgramCollector::visitOp(Operation *op, unsigned procedure) {
 
 void ProgramCollector::visitUncommonOp(Operation *op, unsigned procedure) {
   if (auto call = dyn_cast<func::CallOp>(op)) {
-    directCalls.emplace_back(call, procedure);
+    directCalls.push_back({call, procedure,
+                           SymbolTable::getNearestSymbolTable(call),
+                           call.getCalleeAttr().getAttr()});
     return;
   }
   if (auto constant = dyn_cast<func::ConstantOp>(op)) {
@@ -205,12 +215,10 @@ void ProgramCollector::visitUncommonOp(Operation *op, unsigned procedure) {
 void ProgramCollector::resolveSymbols() {
   SymbolTableCollection tables;
   program.callees.reserve(directCalls.size());
-  for (auto [call, caller] : directCalls) {
+  for (auto [call, caller, table, name] : directCalls) {
     // Another thread may be rewriting whatever is outside the root.
-    Operation *table = SymbolTable::getNearestSymbolTable(call);
     auto callee = table && program.root->isAncestor(table)
-                      ? tables.lookupSymbolIn<func::FuncOp>(
-                            table, call.getCalleeAttr().getAttr())
+                      ? tables.lookupSymbolIn<func::FuncOp>(table, name)
                       : nullptr;
     if (!callee || callee.isExternal()) {
       for (OpOperand &argument : call->getOpOperands())
@@ -218,7 +226,7 @@ void ProgramCollector::resolveSymbols() {
             callee && callee.getArgAttr(number, "llvm.nocapture") &&
             callee.getArgAttr(number, "llvm.nofree"))
           program.borrowed.insert(&argument);
-      namedByOthers.insert(call.getCalleeAttr().getAttr());
+      namedByOthers.insert(name);
       functionValuesEscape |=
           llvm::any_of(call.getOperandTypes(), llvm::IsaPred<FunctionType>);
       continue;

@@ -92,7 +92,7 @@ struct Program {
                              SmallVectorImpl<Value> &sources) const;
 
   Operation *root = nullptr;
-  std::vector<Procedure> procedures;
+  SmallVector<Procedure, 0> procedures;
   SmallVector<Call, 0> calls;
   SmallVector<Site, 0> sites;
   SmallVector<Free, 0> frees;

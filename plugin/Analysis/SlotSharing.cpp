@@ -21,6 +21,7 @@
 #include "Support/Buckets.h"
 #include "mlir/IR/Dominance.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
+#include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/IntEqClasses.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -83,12 +84,12 @@ private:
   const AnalysisContext &context;
   ProcedureFacts &result;
   DominanceInfo dominance;
-  std::vector<bool> isSkipped;
+  llvm::BitVector isSkipped;
   /// Each member of a component has a bit, shared with every 64th one after it.
   /// By node: its own bit, and those of the members that it may hold.
-  std::vector<uint64_t> ownBits, heldBits;
+  SmallVector<uint64_t> ownBits, heldBits;
   /// The node of each occupant.
-  std::vector<unsigned> occupantNodes;
+  SmallVector<unsigned> occupantNodes;
 };
 } // namespace
 
@@ -361,7 +362,7 @@ void SlotSharer::run() {
   components.compress();
 
   ownBits.resize(count);
-  std::vector<unsigned> numMembers(components.getNumClasses());
+  SmallVector<unsigned> numMembers(components.getNumClasses());
   for (unsigned node : llvm::seq(count))
     if (graph.nodes[node].needsSlot())
       ownBits[node] = uint64_t(1) << (numMembers[components[node]]++ % 64);

@@ -22,7 +22,8 @@ public:
   LayoutBuilder(const Facts &facts, const Settings &settings, Strategy strategy)
       : facts(facts), settings(settings), strategy(strategy),
         hosting(facts.hierarchy.hosting), packer(facts, settings, strategy),
-        stack(facts, settings) {}
+        stack(facts, settings),
+        byteType(IntegerType::get(facts.program.root->getContext(), 8)) {}
 
   FailureOr<Layout> run();
 
@@ -49,6 +50,7 @@ private:
   ArrayRef<Hosting> hosting;
   PartPacker packer;
   RootStack stack;
+  Type byteType;
   Layout layout;
   /// By procedure: how often it runs, if each entry function does once.
   std::vector<uint64_t> frequencies;
@@ -107,7 +109,7 @@ Pool LayoutBuilder::getPoolOf(const SlotRequest &slot, unsigned index) {
                     .value_or(Footprint{1})
                     .size;
   } else {
-    pool.elementType = IntegerType::get(procedure.op->getContext(), 8);
+    pool.elementType = byteType;
   }
   if (settings.mode == ArenaMode::Global && !slot.isWorkgroupMemory)
     pool.symbolTable = SymbolTable::getNearestSymbolTable(procedure.op);

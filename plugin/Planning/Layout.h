@@ -91,10 +91,10 @@ struct ProcedureLayout {
   /// Translates its time to that of the procedure that owns its frame.
   Time shift = 0;
   /// By slot, except those that callers provide.
-  std::vector<Place> slots;
+  SmallVector<Place, 1> slots;
   /// By call and by scope: a place for each part of the frame that they need.
-  std::vector<SmallVector<Place, 1>> calls;
-  std::vector<SmallVector<Place, 1>> scopes;
+  SmallVector<SmallVector<Place, 1>, 1> calls;
+  SmallVector<SmallVector<Place, 1>, 1> scopes;
 };
 
 struct ArenaLayout {

@@ -1,7 +1,6 @@
 //===- Frames.cpp - How a procedure reaches its frames --------------------===//
 
 #include "Rewrite/Frames.h"
-#include "Rewrite/Storage.h"
 #include "Support/Compat.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -12,17 +11,6 @@ using namespace mlir::arena;
 constexpr uint64_t kPageSize = 64 << 10;
 /// Each page takes a view and a constant of its own.
 constexpr uint64_t kMinSlotsPerPage = 8;
-
-ArenaIndex::ArenaIndex(const Layout &layout) : layout(layout) {
-  for (const ArenaLayout &arena : layout.arenas)
-    arenas[getKey(arena.roots.front(), arena.pool)] = &arena;
-}
-
-std::pair<unsigned, unsigned> ArenaIndex::getKey(unsigned procedure,
-                                                 unsigned pool) const {
-  // All procedures share a global arena.
-  return {layout.pools[pool].symbolTable ? 0 : procedure, pool};
-}
 
 /// A view needs a constant for its offset. With more slots than a page has
 /// bytes, offsets that count from the start of their page are bound to repeat.
@@ -38,9 +26,8 @@ bool arena::usesPages(const Layout &layout, unsigned procedure,
 }
 
 Frames::Frames(unsigned index, const Decision &decision,
-               const Settings &settings, const ArenaIndex &arenas,
-               Slicer &slicer)
-    : layout(decision.layout), settings(settings), arenas(arenas),
+               const Settings &settings, const Storage &storage, Slicer &slicer)
+    : layout(decision.layout), settings(settings), storage(storage),
       slicer(slicer), index(index),
       procedure(decision.facts.program.procedures[index]),
       facts(decision.facts.procedures[index]),
@@ -78,12 +65,12 @@ void Frames::addArenaArguments() {
 Address Frames::createBodyFrame(unsigned poolIndex) {
   const Pool &pool = layout.pools[poolIndex];
   const FramePart &part = *layout.getFrame(index).findPart(poolIndex);
-  const ArenaLayout *arena = arenas.find(index, poolIndex);
-  if (arena && part.address) {
-    Value storage = materializeArena(*arena, pool, procedure, settings, slicer);
-    if (settings.mode == ArenaMode::Allocate && !pool.isWorkgroupMemory)
-      heapArenas.push_back(storage);
-    return {storage, *part.address / pool.unit};
+  if (part.address) {
+    if (Value arena = storage.materialize(index, poolIndex, slicer)) {
+      if (settings.mode == ArenaMode::Allocate && !pool.isWorkgroupMemory)
+        heapArenas.push_back(arena);
+      return {arena, *part.address / pool.unit};
+    }
   }
   argumentPools.push_back(poolIndex);
   return {appendArgument(procedure, getFrameType(part))};

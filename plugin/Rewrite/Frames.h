@@ -3,27 +3,9 @@
 #ifndef ARENAPLANNER_REWRITE_FRAMES_H
 #define ARENAPLANNER_REWRITE_FRAMES_H
 
-#include "Planning/Planner.h"
-#include "Rewrite/Slicer.h"
+#include "Rewrite/Storage.h"
 
 namespace mlir::arena {
-
-/// Finds the arenas that a procedure can name without help from its callers.
-class ArenaIndex {
-public:
-  explicit ArenaIndex(const Layout &layout);
-
-  /// The global arena of `pool`, or the one that `procedure` owns, or null.
-  const ArenaLayout *find(unsigned procedure, unsigned pool) const {
-    return arenas.lookup(getKey(procedure, pool));
-  }
-
-private:
-  std::pair<unsigned, unsigned> getKey(unsigned procedure, unsigned pool) const;
-
-  const Layout &layout;
-  DenseMap<std::pair<unsigned, unsigned>, const ArenaLayout *> arenas;
-};
 
 /// Whether `procedure` reaches its slots through a view for each page of its
 /// frame.
@@ -35,7 +17,7 @@ bool usesPages(const Layout &layout, unsigned procedure,
 class Frames {
 public:
   Frames(unsigned index, const Decision &decision, const Settings &settings,
-         const ArenaIndex &arenas, Slicer &slicer);
+         const Storage &storage, Slicer &slicer);
 
   /// Adds the arguments that `arena-mode=add-arg` gives to an entry function.
   void addArenaArguments();
@@ -55,7 +37,7 @@ private:
 
   const Layout &layout;
   const Settings &settings;
-  const ArenaIndex &arenas;
+  const Storage &storage;
   Slicer &slicer;
   unsigned index;
   const Procedure &procedure;

@@ -24,8 +24,8 @@ namespace {
 struct RewriteState {
   const Decision &decision;
   const Settings &settings;
-  IndexSupply &indices;
-  ArenaIndex arenas;
+  Storage storage;
+  Slicer &slicer;
   /// By procedure: the pools of the frame arguments that it was given.
   std::vector<SmallVector<unsigned, 1>> framePools = {};
   std::vector<std::vector<Fill>> fills = {};
@@ -39,9 +39,8 @@ public:
         allFacts(state.decision.facts.procedures),
         layout(state.decision.layout), settings(state.settings), index(index),
         procedure(program.procedures[index]), facts(allFacts[index]),
-        slicer(*procedure.body, state.indices, settings.typed,
-               state.decision.facts.usesAddresses),
-        frames(index, state.decision, settings, state.arenas, slicer) {}
+        slicer(state.slicer),
+        frames(index, state.decision, settings, state.storage, slicer) {}
 
   void run();
 
@@ -62,7 +61,7 @@ private:
   unsigned index;
   const Procedure &procedure;
   const ProcedureFacts &facts;
-  Slicer slicer;
+  Slicer &slicer;
   Frames frames;
   /// By slot.
   DenseMap<unsigned, Value> resultSlots;
@@ -236,6 +235,8 @@ void ProcedureRewriter::passFrame(unsigned callIndex,
   const CallFacts &call = facts.calls[callIndex];
   if (!resultSlots.empty())
     insertCallOperands(call.op, call.op->getNumOperands(), resultSlots);
+  if (state.framePools[call.callee].empty())
+    return;
   OpBuilder builder(call.op);
   ArrayRef<Place> places = layout.procedures[index].calls[callIndex];
   SmallVector<Value> blocks;
@@ -250,12 +251,12 @@ void ProcedureRewriter::passFrame(unsigned callIndex,
                                        size / layout.pools[pool].unit));
   }
   bool comesFirst = program.procedures[call.callee].isEntry;
-  if (!blocks.empty())
-    insertCallOperands(call.op, comesFirst ? 0 : call.op->getNumOperands(),
-                       blocks);
+  insertCallOperands(call.op, comesFirst ? 0 : call.op->getNumOperands(),
+                     blocks);
 }
 
 void ProcedureRewriter::run() {
+  slicer.enter(*procedure.body);
   if (!usesPages(layout, index, settings))
     slicer.reserveIndices(facts.slots.size());
   addResultSlots();
@@ -268,7 +269,7 @@ void ProcedureRewriter::run() {
   // keeps the slices together in memory, and not in the holes of erased ops.
   SmallVector<std::pair<Value, Value>> slices;
   slices.reserve(facts.occupants.size());
-  std::vector<SmallVector<Value, 0>> slotArguments(facts.calls.size());
+  SmallVector<SmallVector<Value, 0>> slotArguments(facts.calls.size());
   for (const Occupant &occupant : facts.occupants) {
     if (occupant.isSite()) {
       slices.emplace_back(program.sites[occupant.index].value,
@@ -344,11 +345,13 @@ static size_t countOffsets(const Layout &layout, const Settings &settings) {
   return count;
 }
 
-void arena::rewrite(const Decision &decision, const Settings &settings) {
+static void rewriteProcedures(const Decision &decision,
+                              const Settings &settings) {
   const Facts &facts = decision.facts;
-  IndexSupply indices(facts.program.root->getContext(),
-                      countOffsets(decision.layout, settings));
-  RewriteState state{decision, settings, indices, ArenaIndex(decision.layout)};
+  Slicer slicer(facts.program.root->getContext(),
+                countOffsets(decision.layout, settings), settings.typed,
+                facts.usesAddresses);
+  RewriteState state{decision, settings, Storage(decision, settings), slicer};
   state.framePools.resize(facts.procedures.size());
   if (settings.poison)
     state.fills = findFills(facts);
@@ -356,10 +359,13 @@ void arena::rewrite(const Decision &decision, const Settings &settings) {
                    [](const Pool &pool) { return pool.memorySpace; }))
     state.freeingSpaces = findFreeingSpaces(facts);
 
-  llvm::for_each(facts.boundsToCheck, checkStatedBound);
-  createGlobals(decision.layout, facts, settings);
   for (unsigned procedure : facts.hierarchy.bottomUp)
     if (facts.procedures[procedure].duration != 0)
       ProcedureRewriter(procedure, state).run();
-  eraseDeadCode(facts);
+}
+
+void arena::rewrite(const Decision &decision, const Settings &settings) {
+  llvm::for_each(decision.facts.boundsToCheck, checkStatedBound);
+  rewriteProcedures(decision, settings);
+  eraseDeadCode(decision.facts);
 }

@@ -10,15 +10,23 @@
 using namespace mlir;
 using namespace mlir::arena;
 
-Slicer::Slicer(Region &body, IndexSupply &supply, bool typed,
+Slicer::Slicer(MLIRContext *context, size_t numIndices, bool typed,
                bool keepsAddresses)
-    : supply(supply), typed(typed), keepsAddresses(keepsAddresses) {
-  OpBuilder builder = OpBuilder::atBlockBegin(&body.front());
-  anchor = create<UnrealizedConversionCastOp>(builder, body.getLoc(),
-                                              TypeRange(), ValueRange());
+    : supply(context, numIndices), typed(typed),
+      keepsAddresses(keepsAddresses) {
+  OpBuilder detached(context);
+  anchor = create<UnrealizedConversionCastOp>(
+      detached, detached.getUnknownLoc(), TypeRange(), ValueRange());
 }
 
 Slicer::~Slicer() { anchor->erase(); }
+
+void Slicer::enter(Region &body) {
+  anchor->remove();
+  anchor->setLoc(body.getLoc());
+  body.front().push_front(anchor);
+  indices.clear();
+}
 
 Value Slicer::getIndex(uint64_t value) {
   OpBuilder prologue = getPrologue();

@@ -19,16 +19,20 @@ struct Address {
   }
 };
 
-/// Builds slices in one procedure: `memref.view` with byte addressing, and
-/// `memref.subview` with typed addressing.
+/// Builds slices in one procedure at a time: `memref.view` with byte
+/// addressing, and `memref.subview` with typed addressing.
 class Slicer {
 public:
-  /// With `keepsAddresses`, the address of each slice survives later folding.
-  Slicer(Region &body, IndexSupply &supply, bool typed, bool keepsAddresses);
+  /// Prepares for about `numIndices` constants in all procedures together. With
+  /// `keepsAddresses`, the address of each slice survives later folding.
+  Slicer(MLIRContext *context, size_t numIndices, bool typed,
+         bool keepsAddresses);
   Slicer(const Slicer &) = delete;
   Slicer &operator=(const Slicer &) = delete;
   ~Slicer();
 
+  /// Goes on to the procedure that has this body.
+  void enter(Region &body);
   /// Inserts before all of the procedure's own code.
   OpBuilder getPrologue() const { return OpBuilder(anchor); }
   Value getIndex(uint64_t value);
@@ -54,7 +58,7 @@ private:
   Value getOffset(OpBuilder &builder, Location loc, Address address,
                   Value shift);
 
-  IndexSupply &supply;
+  IndexSupply supply;
   bool typed;
   bool keepsAddresses;
   /// A placeholder that ends the prologue.

@@ -34,24 +34,30 @@ void arena::assertAtMost(OpBuilder &builder, Location loc, Value value,
   create<cf::AssertOp>(builder, loc, holds, message.str());
 }
 
-void arena::createGlobals(const Layout &layout, const Facts &facts,
-                          const Settings &settings) {
+Storage::Storage(const Decision &decision, const Settings &settings)
+    : program(decision.facts.program), layout(decision.layout),
+      settings(settings) {
   for (const ArenaLayout &arena : llvm::reverse(layout.arenas)) {
-    const Pool &pool = layout.pools[arena.pool];
-    if (!pool.symbolTable)
-      continue;
-    OpBuilder builder(pool.symbolTable->getRegion(0));
-    // A linker script needs a public symbol to place it, but EmitC would only
-    // declare a public one.
-    StringAttr visibility =
-        settings.typed ? builder.getStringAttr("private") : nullptr;
-    create<memref::GlobalOp>(
-        builder, pool.symbolTable->getLoc(), arena.name, visibility,
-        getArenaType(arena, pool), builder.getUnitAttr(), /*constant=*/false,
-        getAlignmentAttr(arena, pool,
-                         facts.program.procedures[arena.roots.front()],
-                         settings));
+    if (layout.pools[arena.pool].symbolTable)
+      globals[arena.pool] = createGlobal(arena);
+    else
+      owned[{arena.roots.front(), arena.pool}] = &arena;
   }
+}
+
+Storage::Global Storage::createGlobal(const ArenaLayout &arena) const {
+  const Pool &pool = layout.pools[arena.pool];
+  OpBuilder builder(pool.symbolTable->getRegion(0));
+  // A linker script needs a public symbol to place it, but EmitC would only
+  // declare a public one.
+  StringAttr visibility =
+      settings.typed ? builder.getStringAttr("private") : nullptr;
+  auto global = create<memref::GlobalOp>(
+      builder, pool.symbolTable->getLoc(), arena.name, visibility,
+      getArenaType(arena, pool), builder.getUnitAttr(), /*constant=*/false,
+      getAlignmentAttr(arena, pool, program.procedures[arena.roots.front()],
+                       settings));
+  return {global.getType(), FlatSymbolRefAttr::get(global.getSymNameAttr())};
 }
 
 static Value addWorkgroupMemory(gpu::GPUFuncOp kernel, MemRefType type,
@@ -68,6 +74,51 @@ static Value addWorkgroupMemory(gpu::GPUFuncOp kernel, MemRefType type,
                                        prologue.getStringAttr("llvm.align"),
                                        alignment);
   return attribution;
+}
+
+Value Storage::createOwned(const ArenaLayout &arena, Slicer &slicer) const {
+  const Pool &pool = layout.pools[arena.pool];
+  const Procedure &owner = program.procedures[arena.roots.front()];
+  OpBuilder prologue = slicer.getPrologue();
+  Location loc = owner.op->getLoc();
+  MemRefType type = getArenaType(arena, pool);
+  IntegerAttr alignment = getAlignmentAttr(arena, pool, owner, settings);
+  if (pool.isWorkgroupMemory)
+    return addWorkgroupMemory(cast<gpu::GPUFuncOp>(owner.op), type, alignment,
+                              settings.typed, prologue);
+  switch (settings.mode) {
+  case ArenaMode::Allocate:
+    return create<memref::AllocOp>(prologue, loc, type, alignment);
+  case ArenaMode::Stack:
+    return create<memref::AllocaOp>(prologue, loc, type, alignment);
+  case ArenaMode::Arg:
+    break;
+  case ArenaMode::Global:
+  case ArenaMode::AddArg:
+    llvm_unreachable("these come from createGlobal and addArenaArgument");
+  }
+  Value argument = owner.body->getArgument(0);
+  if (!cast<MemRefType>(argument.getType()).hasStaticShape()) {
+    Value needed = slicer.getIndex(arena.footprint.size);
+    Value given =
+        create<memref::DimOp>(prologue, loc, argument, slicer.getIndex(0));
+    assertAtMost(prologue, loc, needed, given,
+                 "the arena is too small: it needs " +
+                     Twine(arena.footprint.size) + " bytes");
+  }
+  return argument;
+}
+
+Value Storage::materialize(unsigned procedure, unsigned pool,
+                           Slicer &slicer) const {
+  if (auto global = globals.find(pool); global != globals.end()) {
+    OpBuilder prologue = slicer.getPrologue();
+    return create<memref::GetGlobalOp>(
+        prologue, program.procedures[procedure].op->getLoc(),
+        global->second.type, global->second.symbol);
+  }
+  const ArenaLayout *arena = owned.lookup({procedure, pool});
+  return arena ? createOwned(*arena, slicer) : Value();
 }
 
 DenseMap<Attribute, Attribute> arena::findFreeingSpaces(const Facts &facts) {
@@ -102,40 +153,6 @@ void arena::freeOnExit(Value arena,
                                                  MemRefType(freed), arena);
     create<memref::DeallocOp>(exit, arena.getLoc(), buffer);
   }
-}
-
-Value arena::materializeArena(const ArenaLayout &arena, const Pool &pool,
-                              const Procedure &user, const Settings &settings,
-                              Slicer &slicer) {
-  OpBuilder prologue = slicer.getPrologue();
-  Location loc = user.op->getLoc();
-  MemRefType type = getArenaType(arena, pool);
-  IntegerAttr alignment = getAlignmentAttr(arena, pool, user, settings);
-  if (pool.isWorkgroupMemory)
-    return addWorkgroupMemory(cast<gpu::GPUFuncOp>(user.op), type, alignment,
-                              settings.typed, prologue);
-  switch (settings.mode) {
-  case ArenaMode::Allocate:
-    return create<memref::AllocOp>(prologue, loc, type, alignment);
-  case ArenaMode::Stack:
-    return create<memref::AllocaOp>(prologue, loc, type, alignment);
-  case ArenaMode::Global:
-    return create<memref::GetGlobalOp>(prologue, loc, type, arena.name);
-  case ArenaMode::Arg:
-    break;
-  case ArenaMode::AddArg:
-    llvm_unreachable("added arguments come from addArenaArgument");
-  }
-  Value argument = user.body->getArgument(0);
-  if (!cast<MemRefType>(argument.getType()).hasStaticShape()) {
-    Value needed = slicer.getIndex(arena.footprint.size);
-    Value given =
-        create<memref::DimOp>(prologue, loc, argument, slicer.getIndex(0));
-    assertAtMost(prologue, loc, needed, given,
-                 "the arena is too small: it needs " +
-                     Twine(arena.footprint.size) + " bytes");
-  }
-  return argument;
 }
 
 Value arena::appendArgument(const Procedure &procedure, Type type) {

@@ -3,20 +3,39 @@
 #ifndef ARENAPLANNER_REWRITE_STORAGE_H
 #define ARENAPLANNER_REWRITE_STORAGE_H
 
-#include "Planning/Layout.h"
+#include "Planning/Planner.h"
 #include "Rewrite/Slicer.h"
 
 namespace mlir::arena {
 
-/// Adds the `memref.global` of each global arena.
-void createGlobals(const Layout &layout, const Facts &facts,
-                   const Settings &settings);
+/// The arenas that procedures can name without help from their callers.
+class Storage {
+public:
+  /// Adds the `memref.global` of each global arena.
+  Storage(const Decision &decision, const Settings &settings);
 
-/// Returns the arena as a value in the prologue of `user`. Unless it is global,
-/// `user` owns it, and this may be called only once.
-Value materializeArena(const ArenaLayout &arena, const Pool &pool,
-                       const Procedure &user, const Settings &settings,
-                       Slicer &slicer);
+  /// Returns, as a value in the prologue of `procedure`, the global arena of
+  /// `pool` or else the one that it owns there, or null. An arena that it owns
+  /// may be asked for only once.
+  Value materialize(unsigned procedure, unsigned pool, Slicer &slicer) const;
+
+private:
+  struct Global {
+    MemRefType type;
+    FlatSymbolRefAttr symbol;
+  };
+
+  Global createGlobal(const ArenaLayout &arena) const;
+  Value createOwned(const ArenaLayout &arena, Slicer &slicer) const;
+
+  const Program &program;
+  const Layout &layout;
+  const Settings &settings;
+  /// By pool.
+  DenseMap<unsigned, Global> globals;
+  /// By procedure and pool.
+  DenseMap<std::pair<unsigned, unsigned>, const ArenaLayout *> owned;
+};
 
 /// For each memory space, the one that the program frees its buffers in. Some
 /// lowerings can free only in the default space, so programs cast first.
