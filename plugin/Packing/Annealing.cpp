@@ -30,6 +30,9 @@ struct Entry {
   int64_t getMiddle() const { return getTop() + highest; }
 };
 
+/// Positions in the order, of items that each rest on the next lower one.
+using Chain = SmallVector<size_t, 32>;
+
 class Annealer {
 public:
   Annealer(const Problem &problem, const Layout &layout, Random &random,
@@ -57,8 +60,9 @@ private:
   void raiseAll();
   void sortByMiddle();
   size_t findTightest() const;
-  size_t chooseFromChain(size_t link);
-  void chooseTemperature(uint64_t excess);
+  Chain findChain(size_t link) const;
+  uint64_t sumGaps(const Chain &chain) const;
+  void chooseTemperature(uint64_t excess, const Chain &worst);
   int64_t drawNoise();
   void reinsert(size_t position);
 
@@ -152,9 +156,9 @@ size_t Annealer::findTightest() const {
   return tightest;
 }
 
-/// The position of any free item in the chain through the one at `link`.
-size_t Annealer::chooseFromChain(size_t link) {
-  SmallVector<size_t, 32> chain = {link};
+/// The free items in the chain through the one at `link`.
+Chain Annealer::findChain(size_t link) const {
+  Chain chain = {link};
   const Entry *upper = &order[link];
   for (size_t position = link; position--;) {
     const Entry &entry = order[position];
@@ -175,16 +179,28 @@ size_t Annealer::chooseFromChain(size_t link) {
       break;
     lower = &order[chain.emplace_back(position)];
   }
-  return chain[random.below(chain.size())];
+  return chain;
+}
+
+/// The bytes between the items of a chain, at their lowest offsets.
+uint64_t Annealer::sumGaps(const Chain &chain) const {
+  auto [bottom, top] = std::minmax_element(chain.begin(), chain.end());
+  uint64_t gaps = order[*top].getTop() - order[*bottom].lowest;
+  for (size_t position : chain)
+    gaps -= order[position].item->size;
+  return gaps;
 }
 
 /// A fraction of an item's size, or of the `excess` over the target once that
 /// is less. The best fraction differs from one problem to the next.
-void Annealer::chooseTemperature(uint64_t excess) {
+void Annealer::chooseTemperature(uint64_t excess, const Chain &worst) {
   constexpr uint64_t kHottest = uint64_t(1) << 40;
   uint64_t hot = std::min(meanSize >> (3 + random.below(2)), kHottest);
-  temperature =
-      int64_t(std::clamp(excess >> random.below(4), hot / 16, hot)) + 1;
+  uint64_t bytes = std::clamp(excess >> random.below(4), hot / 16, hot);
+  // If only its alignment gaps make the chain too long, that would drown them.
+  if (uint64_t gaps = sumGaps(worst); gaps >= excess)
+    bytes = std::min(bytes, gaps / worst.size() >> (1 + random.below(2)));
+  temperature = int64_t(bytes) + 1;
 }
 
 /// With Gumbel's distribution, the best noisy choice is a Boltzmann sample.
@@ -236,15 +252,16 @@ void Annealer::run(Layout &layout, uint64_t target) {
   constexpr unsigned kPatience = 300;
   while (layout.height > target) {
     capacity = int64_t(layout.height) - 1;
-    chooseTemperature(layout.height - target);
     dropAll();
     raiseAll();
     budget.spend(stepsPerMove);
     size_t tightest = findTightest();
+    chooseTemperature(layout.height - target, findChain(tightest));
     for (unsigned numMoves = 0; order[tightest].getSlack() < 0; ++numMoves) {
       if (numMoves == kPatience || budget.isExhausted())
         return;
-      reinsert(chooseFromChain(tightest));
+      Chain worst = findChain(tightest);
+      reinsert(worst[random.below(worst.size())]);
       tightest = findTightest();
     }
     dropAll();

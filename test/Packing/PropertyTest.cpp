@@ -285,6 +285,26 @@ TEST(Quality, AnnealsLifetimesWithHoles) {
             goal);
 }
 
+/// Each stack fits without a gap, in an order that the packer is not told.
+TEST(Quality, AnnealsAlignmentGapsAway) {
+  uint64_t gaps = 0;
+  for (uint64_t seed = 0; seed < 10; ++seed) {
+    Dice dice(seed);
+    std::vector<Buffer> buffers;
+    uint64_t top = 0;
+    while (buffers.size() < 40) {
+      uint64_t end = top + dice.roll(1, 2000);
+      end = llvm::alignTo(end, uint64_t(1) << dice.roll(0, 8));
+      buffers.insert(buffers.begin() + dice.roll(0, buffers.size()),
+                     makeBuffer(0, 1, end - top, llvm::MinAlign(top, 256)));
+      top = end;
+    }
+    gaps += packChecked(buffers, {Algorithm::Auto, 30'000'000}).height - top;
+  }
+  // A temperature that follows only the sizes leaves over 2,000 bytes.
+  EXPECT_LE(gaps, 1850U);
+}
+
 TEST(Quality, OnePassChoosesByAlignment) {
   // By area alone, `odd` would go first and push `wide` up to 64.
   std::vector<Buffer> buffers = {/*odd=*/makeBuffer(0, 3, 49),
