@@ -16,11 +16,11 @@ static std::pair<Operation *, unsigned> findBoundary(const Facts &facts,
                                                      bool entersCallees) {
   while (true) {
     const ProcedureFacts &current = facts.procedures[procedure];
-    auto boundary = llvm::partition_point(
+    const auto *boundary = llvm::partition_point(
         current.boundaries, [&](Boundary other) { return other.time < time; });
     if (boundary != current.boundaries.end() && boundary->time == time)
       return {boundary->next, procedure};
-    auto call = llvm::partition_point(
+    const auto *call = llvm::partition_point(
         current.calls, [&](const CallFacts &c) { return c.span.end <= time; });
     if (!entersCallees || call == current.calls.end() ||
         time <= call->span.begin ||

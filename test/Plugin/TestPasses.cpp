@@ -27,7 +27,7 @@ struct ShortenLifetimePass : PassWrapper<ShortenLifetimePass, OperationPass<>> {
     auto getLength = [](const SlotRequest &slot) {
       return slot.lifetime.getHull().end - slot.lifetime.getHull().begin;
     };
-    auto longest = llvm::max_element(
+    auto *longest = llvm::max_element(
         procedure.slots, [&](const SlotRequest &a, const SlotRequest &b) {
           return getLength(a) < getLength(b);
         });
