@@ -1,14 +1,15 @@
 add_library(ArenaPlannerObjects OBJECT)
 arena_planner_flags(ArenaPlannerObjects)
 add_subdirectory(Analysis)
+add_subdirectory(Bufferize)
 add_subdirectory(Outline)
 add_subdirectory(Packing)
 add_subdirectory(Passes)
-add_subdirectory(Pipeline)
 add_subdirectory(Planning)
 add_subdirectory(Report)
 add_subdirectory(Rewrite)
 add_subdirectory(Shrink)
+add_subdirectory(Support)
 
 # A unity build compiles each folder as one file, so that names need only be
 # distinct within a folder.

@@ -4,6 +4,7 @@
 #define ARENAPLANNER_PASSES_H
 
 #include "ArenaPlanner/Plan.h"
+#include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"
 
 namespace mlir::arena {

@@ -161,4 +161,24 @@ def StaticMemoryPlannerAnalysis : Pass<"static-memory-planner-analysis"> {
   let dependentDialects = planDialects;
 }
 
+//===----------------------------------------------------------------------===//
+// The steps of arena-pipeline
+//===----------------------------------------------------------------------===//
+
+def ArenaLowerTosa : Pass<"arena-lower-tosa", "::mlir::ModuleOp"> {
+  let summary = "Lower TOSA to linalg on tensors";
+  let description = [{
+    Runs MLIR's conversions of TOSA, and corrects them where they are wrong. An
+    op that they cannot convert is an error.
+  }];
+}
+
+def ArenaCanonicalize : Pass<"arena-canonicalize"> {
+  let summary = "canonicalize, without its harmful patterns";
+  let description = [{
+    Holds back the patterns that miscompile an `scf.while`, move a load past a
+    store, or lose a destination, a memory space or the owner of a buffer.
+  }];
+}
+
 #endif // ARENAPLANNER_PASSES_TD

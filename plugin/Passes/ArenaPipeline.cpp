@@ -5,8 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Bufferize/Steps.h"
 #include "Passes/Options.h"
-#include "Pipeline/Steps.h"
 #include "Support/Compat.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -24,11 +24,6 @@ namespace mlir::arena {
 using namespace mlir;
 using namespace mlir::arena;
 
-static constexpr StringLiteral kDecomposeTosa =
-    "func.func(tosa-optional-decompositions)";
-static constexpr StringLiteral kLowerTosa =
-    "func.func(canonicalize,tosa-to-scf,tosa-to-linalg-named,tosa-to-linalg,"
-    "tosa-to-arith{include-apply-rescale=true},tosa-to-tensor)";
 static constexpr StringLiteral kFuseElementwise =
     "convert-elementwise-to-linalg,canonicalize,linalg-fuse-elementwise-ops,"
     "canonicalize";
@@ -50,10 +45,6 @@ static bool hasOp(Operation *root, function_ref<bool(Operation *)> matches) {
         return matches(op) ? WalkResult::interrupt() : WalkResult::advance();
       })
       .wasInterrupted();
-}
-
-static bool isTosaOp(Operation *op) {
-  return op->getName().getDialectNamespace() == "tosa";
 }
 
 static bool usesTensors(Operation *op) {
@@ -104,9 +95,9 @@ public:
   void getDependentDialects(DialectRegistry &registry) const override {
     OpPassManager passes(ModuleOp::getOperationName());
     // A pass that the host lacks is reported when it is needed.
-    for (StringRef text : {kDecomposeTosa, kLowerTosa, kFuseElementwise,
-                           kBufferize, kDeallocate})
+    for (StringRef text : {kFuseElementwise, kBufferize, kDeallocate})
       (void)parsePassPipeline(text, passes, llvm::nulls());
+    passes.addPass(createArenaLowerTosa());
     passes.addPass(createArenaShrink());
     passes.addPass(createArenaPlan());
     passes.getDependentDialects(registry);
@@ -168,14 +159,7 @@ LogicalResult ArenaPipelinePass::lowerToBuffers() {
 }
 
 LogicalResult ArenaPipelinePass::lowerToLinalg() {
-  // The decompositions also rewrite convolutions that lower well as they are.
-  auto needsDecomposing = [](Operation *op) {
-    return op->getName().getStringRef() == "tosa.transpose_conv2d";
-  };
-  if (hasOp(getOperation(), needsDecomposing) &&
-      failed(runPasses(kDecomposeTosa)))
-    return failure();
-  if (hasOp(getOperation(), isTosaOp) && failed(runPasses(kLowerTosa)))
+  if (failed(runPass(createArenaLowerTosa())))
     return failure();
   exposeWeightTransposes(getOperation());
   return runPasses(kFuseElementwise);

@@ -20,4 +20,6 @@ void arena::registerArenaPlannerPasses() {
   registerIfFree([] { return createArenaPipeline(); });
   registerIfFree([] { return createStaticMemoryPlannerAnalysis(); });
   registerIfFree(createArenaOutline);
+  registerIfFree(createArenaLowerTosa);
+  registerIfFree(createArenaCanonicalize);
 }

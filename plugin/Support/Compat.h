@@ -29,6 +29,26 @@ OpTy create(OpBuilder &builder, Location loc, Args &&...args) {
 #endif
 }
 
+/// Applies `patterns` as `canonicalize` does. `Config` is GreedyRewriteConfig.
+template <typename Config, typename Patterns>
+void applyTopDown(Operation *root, const Patterns &patterns) {
+  Config config;
+#if LLVM_VERSION_MAJOR >= 21
+  using Level = decltype(config.getRegionSimplificationLevel());
+  config.setUseTopDownTraversal().setRegionSimplificationLevel(Level::Normal);
+#else
+  config.useTopDownTraversal = true;
+  config.enableRegionSimplification =
+      decltype(config.enableRegionSimplification)::Normal;
+#endif
+  // The result is right whether or not the patterns converge.
+#if LLVM_VERSION_MAJOR >= 20
+  (void)applyPatternsGreedily(root, patterns, config);
+#else
+  (void)applyPatternsAndFoldGreedily(root, patterns, config);
+#endif
+}
+
 /// Whether the layout of `type` is strided. If so, gives strides and offset.
 inline bool getStridedLayout(MemRefType type, SmallVectorImpl<int64_t> &strides,
                              int64_t &offset) {

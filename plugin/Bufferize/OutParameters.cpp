@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Pipeline/Steps.h"
+#include "Bufferize/Steps.h"
 #include "Support/Compat.h"
 
 #include "mlir/Analysis/CallGraph.h"

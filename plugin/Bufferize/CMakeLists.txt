@@ -1,6 +1,8 @@
 target_sources(ArenaPlannerObjects PRIVATE
   Accumulators.cpp
+  Canonicalize.cpp
   Concatenations.cpp
+  LowerTosa.cpp
   OutParameters.cpp
   SharedResults.cpp
   WeightTransposes.cpp

@@ -1,6 +1,6 @@
 //===- WeightTransposes.cpp - Keeps transposed weights out of RAM ---------===//
 
-#include "Pipeline/Steps.h"
+#include "Bufferize/Steps.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"

@@ -1,6 +1,6 @@
 //===- SharedResults.cpp - Results that a caller may not write ------------===//
 
-#include "Pipeline/Steps.h"
+#include "Bufferize/Steps.h"
 #include "Support/Compat.h"
 
 #include "mlir/Dialect/Bufferization/Transforms/BufferViewFlowAnalysis.h"

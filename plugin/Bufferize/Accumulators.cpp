@@ -1,6 +1,6 @@
 //===- Accumulators.cpp - Keeps running sums out of memory ----------------===//
 
-#include "Pipeline/Steps.h"
+#include "Bufferize/Steps.h"
 #include "Support/Compat.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"

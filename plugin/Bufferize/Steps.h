@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ARENAPLANNER_PIPELINE_STEPS_H
-#define ARENAPLANNER_PIPELINE_STEPS_H
+#ifndef ARENAPLANNER_BUFFERIZE_STEPS_H
+#define ARENAPLANNER_BUFFERIZE_STEPS_H
 
 #include "mlir/IR/BuiltinOps.h"
 #include "llvm/ADT/BitVector.h"
@@ -46,4 +46,4 @@ bool convertToOutParameters(ModuleOp module, const TensorResults &results,
 
 } // namespace mlir::arena
 
-#endif // ARENAPLANNER_PIPELINE_STEPS_H
+#endif // ARENAPLANNER_BUFFERIZE_STEPS_H

@@ -1,6 +1,6 @@
 //===- Concatenations.cpp - For hosts that cannot bufferize them ----------===//
 
-#include "Pipeline/Steps.h"
+#include "Bufferize/Steps.h"
 #include "Support/Compat.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
