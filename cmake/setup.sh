@@ -99,6 +99,7 @@ need_test_tools() {
   need /usr/include/gmock libgmock-dev
   need /usr/include/benchmark libbenchmark-dev
   need clang-22 clang-22
+  need /usr/lib/llvm-22/lib/clang/22/lib/linux libclang-rt-22-dev
   need ld.lld-22 lld-22
   need qemu-system-arm qemu-system-arm
   need mpicc.mpich mpich libmpich-dev

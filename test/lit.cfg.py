@@ -45,6 +45,8 @@ if config.other_mlir_opt:
     config.available_features.add("other-mlir")
 if not config.sanitize:
     config.available_features.add("unsanitized")
+if any(Path("/usr/lib/llvm-22/lib/clang/22/lib").glob("*/libclang_rt.asan*")) and shutil.which("clang-22"):
+    config.available_features.add("asan")
 # `--param quick=1` leaves out the slow tests.
 if not lit_config.params.get("quick"):
     config.available_features.add("slow")

@@ -47,7 +47,10 @@ defvar planOptions = [
   TextOption<"report", "report", "", "Path for the plan as JSON">,
   TextOption<"html", "html", "", "Path for the plan as an interactive picture">,
   TextOption<"header", "header", "",
-    "Path for a C header with each arena's size and alignment">
+    "Path for a C header with each arena's size and alignment">,
+  FlagOption<"sanitize", "sanitize",
+    "Tell AddressSanitizer when each slot starts and ends, and leave gaps "
+    "between slots, so that it reports a late use or an overrun">
 ];
 
 defvar planDialects = [

@@ -1,11 +1,13 @@
 target_sources(ArenaPlannerObjects PRIVATE
   Aliasing.cpp
+  Alignment.cpp
   BlockOrder.cpp
   Bounds.cpp
   Concurrency.cpp
   Conditions.cpp
   Constraints.cpp
   DeadCode.cpp
+  Devices.cpp
   Facts.cpp
   FlowGraph.cpp
   Footprint.cpp

@@ -108,6 +108,8 @@ struct ParameterFacts {
 struct Boundary {
   Time time;
   Operation *next;
+  /// The end of the points of `next`, with those of its regions or its callee.
+  Time end;
 };
 
 struct ProcedureFacts {
@@ -121,7 +123,7 @@ struct ProcedureFacts {
   SmallVector<Scope, 1> scopes;
   /// By argument, or empty if none is a memref. Others demand nothing.
   SmallVector<ParameterFacts, 0> parameters;
-  /// Sorted by time. Only for `poison`.
+  /// Sorted by time. Only for `poison` and `sanitize`.
   SmallVector<Boundary, 0> boundaries;
 };
 

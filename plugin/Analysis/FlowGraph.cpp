@@ -2,6 +2,7 @@
 
 #include "Analysis/FlowGraph.h"
 #include "Analysis/Aliasing.h"
+#include "Analysis/Alignment.h"
 #include "Analysis/BlockOrder.h"
 #include "Analysis/Traffic.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -15,8 +16,6 @@
 using namespace mlir;
 using namespace mlir::arena;
 
-/// Code that we cannot see may rely on the alignment that `malloc` gives.
-constexpr uint64_t kMallocAlignment = 16;
 /// Later calls get one point each, since a call tree can be exponential.
 constexpr Time kMaxExpandedTime = Time(1) << 31;
 
@@ -45,16 +44,20 @@ private:
   void scanCall(Operation *op, unsigned callee);
   void passArgument(OpOperand &argument, const CallFacts &call);
   void scanNest(Operation *op);
+  void scanOpaqueNest(Operation *op);
   void scanOperand(OpOperand &operand, Span span);
   void access(OpOperand &operand, unsigned node, Span span);
 
   Span addPoint(Operation *op);
+  void endOp(Time begin);
   unsigned findNode(Value value) const;
   unsigned getOrAddNode(Value value);
   void define(Value value, Time time);
   Demands &addUse(unsigned node, Span span);
   void addFlow(unsigned node, Value target, Span span);
   void escape(unsigned node, Operation *op, Span span);
+  void align(unsigned node, uint64_t alignment);
+  void alignFor(OpOperand &use, unsigned node);
   void addRelease(Value buffer);
   void addTraffic(unsigned node, uint64_t bytes);
 
@@ -85,10 +88,18 @@ private:
 //===----------------------------------------------------------------------===//
 
 Span FlowGraphBuilder::addPoint(Operation *op) {
-  if (context.settings.poison)
-    result.boundaries.push_back({now, op});
+  if (context.settings.poison || context.settings.sanitize)
+    result.boundaries.push_back({now, op, now + 1});
   ++now;
   return {now - 1, now};
+}
+
+/// Notes that the op which started at `begin` has taken all the points since.
+void FlowGraphBuilder::endOp(Time begin) {
+  auto *boundary = llvm::partition_point(
+      result.boundaries, [&](Boundary other) { return other.time < begin; });
+  if (boundary != result.boundaries.end())
+    boundary->end = now;
 }
 
 unsigned FlowGraphBuilder::findNode(Value value) const {
@@ -156,6 +167,15 @@ void FlowGraphBuilder::escape(unsigned node, Operation *op, Span span) {
   addUse(node, span).include(demands);
 }
 
+void FlowGraphBuilder::align(unsigned node, uint64_t alignment) {
+  uint64_t &demanded = graph.nodes[node].demands.alignment;
+  demanded = std::max(demanded, alignment);
+}
+
+void FlowGraphBuilder::alignFor(OpOperand &use, unsigned node) {
+  align(node, getAssumedAlignment(use, program, *procedure.sizes));
+}
+
 void FlowGraphBuilder::addRelease(Value buffer) {
   if (unsigned node = findNode(buffer); node != kNone) {
     ++activity;
@@ -173,14 +193,6 @@ void FlowGraphBuilder::addTraffic(unsigned node, uint64_t bytes) {
 // Ops without regions
 //===----------------------------------------------------------------------===//
 
-/// What an `alignment` attribute on `op` lets its lowering assume.
-static uint64_t getAssumedAlignment(Operation *op) {
-  auto alignment = op->getAttrOfType<IntegerAttr>("alignment");
-  return alignment && alignment.getValue().isPowerOf2()
-             ? alignment.getValue().getLimitedValue(uint64_t(1) << 62)
-             : 1;
-}
-
 static bool mayWrite(OpOperand &operand) {
   auto op = dyn_cast<MemoryEffectOpInterface>(operand.getOwner());
   return !op || op.getEffectOnValue<MemoryEffects::Write>(operand.get());
@@ -190,8 +202,12 @@ void FlowGraphBuilder::access(OpOperand &operand, unsigned node, Span span) {
   Operation *op = operand.getOwner();
   if (!context.settings.tiers.empty())
     addTraffic(node, estimateTraffic(operand, *procedure.sizes));
-  Operation *completion =
-      program.isOnlyBorrowed(operand) ? op : findCompletion(op);
+  // A coroutine may not have finished, whatever it promises.
+  std::optional<unsigned> callee = program.findCallee(op);
+  bool isBorrowed = program.getArgumentAttr(operand, "llvm.nocapture") &&
+                    program.getArgumentAttr(operand, "llvm.nofree") &&
+                    !(callee && program.procedures[*callee].isResumable);
+  Operation *completion = isBorrowed ? op : findCompletion(op);
   if (!completion || isStoredAsElement(operand))
     return escape(node, op, span);
   if (completion != op)
@@ -199,10 +215,8 @@ void FlowGraphBuilder::access(OpOperand &operand, unsigned node, Span span) {
       graph.uses[use].span.end = end;
     });
   Demands &demands = addUse(node, span);
-  if (isa<func::CallOp>(op))
-    demands.alignment = std::max(demands.alignment, kMallocAlignment);
-  else if (!isa<bufferization::CloneOp, memref::ReallocOp>(op))
-    demands.alignment = std::max(demands.alignment, getAssumedAlignment(op));
+  if (isBorrowed)
+    align(node, kMallocAlignment);
   if (context.settings.ioInArena)
     demands.isWritten |= completion != op || mayWrite(operand);
 }
@@ -217,6 +231,7 @@ void FlowGraphBuilder::scanOperand(OpOperand &operand, Span span) {
     addFlow(node, target, {span.begin, std::min(span.end, span.begin + 1)});
   if (!targets.empty())
     return;
+  alignFor(operand, node);
   if (isa<func::ReturnOp>(op))
     addUse(node, span).results |=
         discardsResults ? 0 : Demands::getResultBit(operand.getOperandNumber());
@@ -236,14 +251,12 @@ bool FlowGraphBuilder::scanView(Operation *op) {
     if (node == kNone)
       continue;
     nodes[view.getAsOpaquePointer()] = node;
-    Demands needs;
-    needs.alignment = getAssumedAlignment(op);
+    align(node, readAlignment(op->getAttr("alignment")));
     if (std::optional<Footprint> element = procedure.sizes->getElement(
             cast<BaseMemRefType>(view.getType()).getElementType()))
-      needs.alignment = std::max(needs.alignment, element->alignment);
+      align(node, element->alignment);
     if (op->getName().getStringRef() == "memref.distinct_objects")
-      needs.veto = op;
-    graph.nodes[node].demands.include(needs);
+      graph.nodes[node].demands.veto = op;
   }
   // A reshape also reads its shape.
   if (auto reshape = dyn_cast<memref::ReshapeOp>(op))
@@ -326,8 +339,14 @@ void FlowGraphBuilder::passArgument(OpOperand &argument,
   demands.results = 0;
   demands.isCarried = false;
   graph.nodes[node].demands.include(demands);
+  alignFor(argument, node);
+  if (!program.procedures[call.callee].isTransparent())
+    return access(argument, node, call.span);
+  // LLVM may move accesses through a `noalias` argument past any others.
   if (demands.isUsed)
-    addUse(node, call.toCallerTime(parameter.lifetime));
+    addUse(node, program.getArgumentAttr(argument, "llvm.noalias")
+                     ? call.span
+                     : call.toCallerTime(parameter.lifetime));
 }
 
 void FlowGraphBuilder::scanCall(Operation *op, unsigned callee) {
@@ -337,6 +356,7 @@ void FlowGraphBuilder::scanCall(Operation *op, unsigned callee) {
   bool isExpanded = hosting[callee].frame == FrameKind::Merged ||
                     now + summary.duration < kMaxExpandedTime;
   now += (isExpanded ? summary.duration : 0) + 1;
+  endOp(begin);
   const FlowGraph::BlockInfo &block = graph.blocks[currentBlock];
   CallFacts call{op,           callee,     block.scope,
                  {begin, now}, isExpanded, block.frequency};
@@ -355,8 +375,12 @@ void FlowGraphBuilder::scanCall(Operation *op, unsigned callee) {
           slot.results & Demands::getResultBit(value.getResultNumber()))
         addFlow(node, value, {now - 1, now});
   }
-  for (Value value : op->getResults())
+  for (OpResult value : op->getResults()) {
     define(value, now - 1);
+    if (unsigned node = findNode(value); node != kNone)
+      align(node, readAlignment(getListedAttr(
+                      op, "res_attrs", value.getResultNumber(), "llvm.align")));
+  }
   result.calls.push_back(call);
 }
 
@@ -421,18 +445,32 @@ void FlowGraphBuilder::scanOp(Operation *op) {
 // Regions
 //===----------------------------------------------------------------------===//
 
+/// Views are not followed in there, so any use may be of any buffer.
+void FlowGraphBuilder::scanOpaqueNest(Operation *op) {
+  Span span = addPoint(op);
+  SmallVector<unsigned> used;
+  uint64_t alignment = 1;
+  op->walk([&](Operation *nested) {
+    for (OpOperand &use : nested->getOpOperands()) {
+      if (!isBuffer(use.get()))
+        continue;
+      alignment = std::max(alignment,
+                           getAssumedAlignment(use, program, *procedure.sizes));
+      if (unsigned node = findNode(use.get()); node != kNone)
+        used.push_back(node);
+    }
+  });
+  for (unsigned node : used) {
+    escape(node, op, span);
+    align(node, alignment);
+  }
+}
+
 void FlowGraphBuilder::scanNest(Operation *op) {
   Execution execution = context.concurrency.getExecution(op);
   if (execution.kind == Execution::Unknown ||
-      op->hasTrait<OpTrait::IsIsolatedFromAbove>()) {
-    Span span = addPoint(op);
-    op->walk([&](Operation *nested) {
-      for (Value operand : nested->getOperands())
-        if (unsigned node = findNode(operand); node != kNone)
-          escape(node, op, span);
-    });
-    return;
-  }
+      op->hasTrait<OpTrait::IsIsolatedFromAbove>())
+    return scanOpaqueNest(op);
 
   Time begin = addPoint(op).begin;
   size_t oldActivity = activity, oldBlocks = graph.blocks.size();
@@ -470,6 +508,7 @@ void FlowGraphBuilder::scanNest(Operation *op) {
     result.boundaries.resize(oldBoundaries);
   } else {
     ++now;
+    endOp(begin);
     graph.nests[nest].span = {begin, now};
     if (execution.counters)
       result.scopes[scope].span = {begin, now};

@@ -95,8 +95,11 @@ std::optional<Footprint> TargetSizes::computeElement(Type type) const {
   llvm::TypeSize size = layout.getTypeSize(type);
   if (size.isScalable() || size.isZero())
     return std::nullopt;
-  uint64_t alignment = std::max<uint64_t>(
-      1, llvm::PowerOf2Ceil(layout.getTypeABIAlignment(type)));
+  // MLIR's default for a pointer is one byte, but LLVM's is its size.
+  uint64_t natural = uint64_t(1) << llvm::countr_zero(size.getFixedValue());
+  uint64_t alignment =
+      std::max<uint64_t>(std::min(natural, kMaxScalarAlignment),
+                         llvm::PowerOf2Ceil(layout.getTypeABIAlignment(type)));
   return Footprint{llvm::alignTo(size.getFixedValue(), alignment), alignment};
 }
 

@@ -2,6 +2,7 @@
 
 #include "Analysis/Hosting.h"
 #include "Analysis/Aliasing.h"
+#include "Support/Linkage.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/RegionGraphTraits.h"
 #include "mlir/IR/RegionKindInterface.h"
@@ -152,11 +153,9 @@ bool FrameAssigner::mayOverlapItself(unsigned index) {
       (procedure.isAddressTaken && indirectCallsOverlap))
     return true;
   // Kernels, coroutines and unknown ops are started in ways that we cannot see.
-  if (!isa<func::FuncOp>(procedure.op) && procedure.op != program.root)
+  if ((!isa<func::FuncOp>(procedure.op) && procedure.op != program.root) ||
+      procedure.isResumable || runsOnGPU(procedure.op))
     return true;
-  for (Operation *op = procedure.op; op; op = op->getParentOp())
-    if (op->getName().getDialectNamespace() == "gpu")
-      return true;
   return llvm::any_of(procedure.incoming, [&](unsigned number) {
     const Call &call = program.calls[number];
     return activations[call.caller].mayOverlap ||
@@ -167,7 +166,9 @@ bool FrameAssigner::mayOverlapItself(unsigned index) {
 void FrameAssigner::assignRootFrame(unsigned index) {
   const Procedure &procedure = program.procedures[index];
   Hosting &hosting = hierarchy.hosting[index];
-  bool isFunction = isa<func::FuncOp>(procedure.op);
+  // All the threads of a kernel get the same arguments.
+  bool takesArena = isa<func::FuncOp>(procedure.op) && procedure.isEntry &&
+                    !isMarkedAsKernel(procedure.op);
   bool hasStorage = true;
   switch (settings.mode) {
   case ArenaMode::Allocate:
@@ -180,7 +181,7 @@ void FrameAssigner::assignRootFrame(unsigned index) {
     break;
   case ArenaMode::Arg:
     // An arena that is forwarded may be shared by overlapping activations.
-    hasStorage = isFunction && procedure.isEntry && !hosting.isRecursive &&
+    hasStorage = takesArena && !hosting.isRecursive &&
                  (procedure.incoming.empty() || !activations[index].mayOverlap);
     if (hasStorage && procedure.body->getNumArguments() != 0)
       if (Type type = procedure.body->getArgument(0).getType();
@@ -188,8 +189,8 @@ void FrameAssigner::assignRootFrame(unsigned index) {
         argumentSpaces.insert(cast<MemRefType>(type).getMemorySpace());
     break;
   case ArenaMode::AddArg:
-    hasStorage = isFunction && procedure.isEntry && !procedure.isAddressTaken &&
-                 procedure.incoming.empty();
+    hasStorage = takesArena && !procedure.isAddressTaken &&
+                 !procedure.isReplaceable && procedure.incoming.empty();
     break;
   }
   hosting.frame = hasStorage ? FrameKind::Root : FrameKind::None;
@@ -198,8 +199,13 @@ void FrameAssigner::assignRootFrame(unsigned index) {
 void FrameAssigner::assignFrame(unsigned index) {
   const Procedure &procedure = program.procedures[index];
   Hosting &hosting = hierarchy.hosting[index];
+  if (procedure.isResumable) {
+    hosting.frame = FrameKind::None;
+    hosting.obstacle = SkipReason::Coroutine;
+    return;
+  }
   if (procedure.incoming.empty() || procedure.isAddressTaken ||
-      hosting.isRecursive)
+      procedure.isReplaceable || hosting.isRecursive)
     return assignRootFrame(index);
 
   uint64_t copies = 1;
@@ -225,8 +231,10 @@ void FrameAssigner::assignFrame(unsigned index) {
   } else if (settings.mode == ArenaMode::AddArg) {
     hosting.frame = FrameKind::Lent;
   } else if (settings.mode == ArenaMode::Global && canBeFixed) {
-    // Its addresses are constant, so they serve callers from outside too.
-    hosting.frame = hasOneCall ? FrameKind::Merged : FrameKind::Pinned;
+    // Its addresses are constant, so they serve callers from outside too. For
+    // those, the sanitizer needs a frame of its own to mark.
+    hosting.frame = hasOneCall && !settings.sanitize ? FrameKind::Merged
+                                                     : FrameKind::Pinned;
   } else {
     return assignRootFrame(index);
   }
@@ -239,8 +247,8 @@ std::optional<Skip> FrameAssigner::findObstacle(const Site &site) {
   Surroundings surroundings;
   if (Operation *op = site.value.getDefiningOp())
     surroundings = getSurroundings(op, site.procedure);
-  if (site.isWorkgroupMemory) {
-    if (surroundings.isConcurrent ||
+  if (site.sharing != Sharing::None) {
+    if (site.sharing == Sharing::Unknown || surroundings.isConcurrent ||
         !program.procedures[site.procedure].isKernel)
       return Skip{SkipReason::WorkgroupMemory};
     return surroundings.obstacle;

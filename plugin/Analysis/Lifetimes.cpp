@@ -63,6 +63,8 @@ public:
         hosting(context.facts.hierarchy.hosting[index]), result(result),
         releasesOf(graph.releases.size(), graph.nodes.size(),
                    [&](unsigned event) { return graph.releases[event].node; }),
+        barriersIn(graph.barriers.size(), graph.blocks.size(),
+                   [&](unsigned event) { return graph.barriers[event].block; }),
         visitedBy(graph.blocks.size(), FlowGraph::kNone),
         blockVisitsLeft(kFreeBlockVisits +
                         kBlockVisitsPerItem *
@@ -91,6 +93,7 @@ private:
   ProcedureFacts &result;
   Lifetimes lifetimes;
   Buckets releasesOf;
+  Buckets barriersIn;
   /// By block: the last node that was found to be live throughout it.
   SmallVector<unsigned> visitedBy;
   int64_t blockVisitsLeft;
@@ -256,20 +259,33 @@ void LifetimeSolver::computeValueRange(unsigned index,
 /// Other threads of a workgroup may still be in `span` until all have passed a
 /// barrier that every path from it meets.
 Span LifetimeSolver::extendToBarrier(Span span) const {
-  for (unsigned index :
-       llvm::reverse(llvm::seq<unsigned>(graph.blocks.size()))) {
+  // Each block that covers `span` is the last to start before it, or around
+  // that.
+  unsigned index =
+      llvm::partition_point(
+          graph.blocks,
+          [&](const auto &block) { return block.span.begin <= span.begin; }) -
+      graph.blocks.begin() - 1;
+  while (true) {
     const FlowGraph::BlockInfo &block = graph.blocks[index];
-    if (!block.span.covers(span))
-      continue;
-    for (FlowGraph::Event barrier : graph.barriers)
-      if (barrier.block == index && barrier.time >= span.end)
-        return {span.begin, barrier.time};
-    if (block.nest != FlowGraph::kNone)
-      span = graph.nests[block.nest].span;
-    else if (block.cycle.empty())
-      return {span.begin, result.duration};
+    bool isTop = block.nest == FlowGraph::kNone;
+    if (block.span.covers(span)) {
+      ArrayRef<unsigned> barriers = barriersIn[index];
+      const unsigned *next =
+          llvm::partition_point(barriers, [&](unsigned barrier) {
+            return graph.barriers[barrier].time < span.end;
+          });
+      if (next != barriers.end())
+        return {span.begin, graph.barriers[*next].time};
+      if (isTop && block.cycle.empty())
+        return {span.begin, result.duration};
+      if (!isTop)
+        span = graph.nests[block.nest].span;
+    }
+    if (isTop)
+      return {0, result.duration};
+    index = graph.nests[block.nest].block;
   }
-  return {0, result.duration};
 }
 
 void LifetimeSolver::finishArgument(const Node &node, const Site &site,
@@ -312,7 +328,7 @@ std::optional<Skip> LifetimeSolver::finishBuffer(unsigned index) {
     return Skip{SkipReason::Escapes, demands.escape};
   }
 
-  if (site && site->isWorkgroupMemory)
+  if (site && site->sharing == Sharing::Workgroup)
     lifetime = LiveRange(extendToBarrier(lifetime.getHull()));
   if (context.settings.mode == ArenaMode::Global)
     for (auto [time, call] : graph.reentries)
@@ -324,19 +340,13 @@ std::optional<Skip> LifetimeSolver::finishBuffer(unsigned index) {
 void LifetimeSolver::summarizeParameters() {
   if (llvm::none_of(procedure.body->getArguments(), isBuffer))
     return;
-  auto function = dyn_cast<FunctionOpInterface>(procedure.op);
   result.parameters.resize(procedure.body->getNumArguments());
   for (auto [node, lifetime] : llvm::zip(graph.nodes, lifetimes.ofBuffer)) {
     auto argument = dyn_cast_if_present<BlockArgument>(node.value);
     if (!argument || argument.getOwner() != &procedure.body->front())
       break;
-    unsigned number = argument.getArgNumber();
-    ParameterFacts &parameter = result.parameters[number];
-    parameter = {node.demands, lifetime.getHull()};
-    // LLVM may move accesses through such an argument past any others.
-    if (function && number < function.getNumArguments() &&
-        function.getArgAttr(number, "llvm.noalias"))
-      parameter.lifetime = {0, result.duration};
+    result.parameters[argument.getArgNumber()] = {node.demands,
+                                                  lifetime.getHull()};
   }
 }
 

@@ -2,6 +2,8 @@
 
 #include "Analysis/Program.h"
 #include "Analysis/Aliasing.h"
+#include "Analysis/Passthrough.h"
+#include "Support/Linkage.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -10,22 +12,19 @@
 using namespace mlir;
 using namespace mlir::arena;
 
-/// The address space that NVVM and ROCDL give to workgroup memory.
-constexpr StringLiteral kSharedAddressSpace = "3";
-
-static bool isWorkgroupMemory(Value buffer) {
-  Attribute space = cast<BaseMemRefType>(buffer.getType()).getMemorySpace();
-  if (!space)
-    return false;
-  std::string name = getMemorySpaceName(space);
-  Region *region = buffer.getParentRegion();
-  return name == "workgroup" || (name == kSharedAddressSpace &&
-                                 (region->getParentOfType<gpu::GPUModuleOp>() ||
-                                  region->getParentOfType<gpu::LaunchOp>()));
+/// Whether `op` belongs to a coroutine, at any stage of its lowering.
+static bool isCoroutineOp(Operation *op) {
+  StringRef name = op->getName().getStringRef();
+  if (name == "llvm.call_intrinsic")
+    name = op->getAttrOfType<StringAttr>("intrin");
+  return name.starts_with("async.coro.") || name.starts_with("llvm.coro.") ||
+         name.starts_with("llvm.intr.coro.") ||
+         (name.starts_with("async.runtime.") && name.ends_with("resume"));
 }
 
 /// Building an op's attribute dictionary is slow, and these dialects make up
-/// most programs. They neither name functions nor hide an allocator.
+/// most programs. They hide no allocator, and only `library_call` names a
+/// function.
 static bool isInCoreDialect(Operation *op) {
   return llvm::is_contained<StringRef>(
       {"memref", "arith", "scf", "cf", "affine", "linalg", "vector"},
@@ -41,6 +40,7 @@ public:
   LogicalResult visitProcedures(Operation *op, const TargetSizes *sizes,
                                 unsigned depth);
   void resolveSymbols();
+  void classifySites();
 
 private:
   /// A call whose callee is yet to be looked up.
@@ -55,6 +55,8 @@ private:
   void visitOp(Operation *op, unsigned procedure);
   void visitUncommonOp(Operation *op, unsigned procedure);
   void noteReferences(Attribute attributes);
+  void noteNameAsText(Operation *op, StringRef attribute);
+  void resolveCall(const DirectCall &call, SymbolTableCollection &tables);
   void addSite(Value value, unsigned procedure, Site::Kind kind);
   void addArgumentSites(unsigned index);
 
@@ -64,7 +66,11 @@ private:
   /// Symbols are compared by name alone, which errs on the safe side.
   DenseSet<StringAttr> namedByConstants;
   DenseSet<StringAttr> namedByOthers;
+  /// Functions like `setjmp`, and what each call of any dialect names.
+  DenseSet<StringAttr> returningTwice;
+  SmallVector<std::pair<unsigned, StringAttr>, 0> calledNames;
   bool functionValuesEscape = false;
+  bool isForGPU = false;
   Dialect *lastCoreDialect = nullptr;
 };
 } // namespace mlir::arena
@@ -72,9 +78,7 @@ private:
 void ProgramCollector::addSite(Value value, unsigned procedure,
                                Site::Kind kind) {
   ++program.procedures[procedure].numSites;
-  program.sites.push_back(
-      {value, procedure, kind,
-       kind == Site::WorkgroupAttribution || isWorkgroupMemory(value)});
+  program.sites.push_back({value, procedure, kind});
 }
 
 void ProgramCollector::addArgumentSites(unsigned index) {
@@ -84,7 +88,8 @@ void ProgramCollector::addArgumentSites(unsigned index) {
          cast<gpu::GPUFuncOp>(procedure.op).getWorkgroupAttributions())
       addSite(buffer, index, Site::WorkgroupAttribution);
   auto function = dyn_cast<func::FuncOp>(procedure.op);
-  if (!settings.ioInArena || !procedure.isEntry || !function)
+  if (!settings.ioInArena || !procedure.isEntry || procedure.isReplaceable ||
+      !function)
     return;
   for (BlockArgument argument : function.getArguments()) {
     unsigned number = argument.getArgNumber();
@@ -109,15 +114,17 @@ LogicalResult ProgramCollector::visitProcedures(Operation *op,
   } else {
     noteReferences(op->getAttrDictionary());
   }
+  if (isa<FunctionOpInterface>(op) && hasPassthrough(op, "returns_twice"))
+    returningTwice.insert(SymbolTable::getSymbolName(op));
   for (Region &region : op->getRegions()) {
     if (region.empty())
       continue;
     unsigned index = program.procedures.size();
     Procedure &procedure =
         program.procedures.emplace_back(Procedure{op, &region, sizes});
-    procedure.isEntry = op == program.root || !function ||
-                        !function.isPrivate() ||
-                        op->getDiscardableAttr("llvm.emit_c_interface");
+    procedure.isEntry = op == program.root || !function || hasUnseenCallers(op);
+    procedure.isReplaceable = mayBeReplaced(op);
+    procedure.isResumable = hasPassthrough(op, "presplitcoroutine");
     auto gpuFunction = dyn_cast<gpu::GPUFuncOp>(op);
     procedure.isKernel = gpuFunction && gpuFunction.isKernel();
     program.procedureIndices[&region] = index;
@@ -160,12 +167,23 @@ void ProgramCollector::noteReferences(Attribute attributes) {
   });
 }
 
+void ProgramCollector::noteNameAsText(Operation *op, StringRef attribute) {
+  if (auto name = op->getAttrOfType<StringAttr>(attribute))
+    namedByOthers.insert(name);
+}
+
 void ProgramCollector::visitOp(Operation *op, unsigned procedure) {
-  if (isa<memref::DeallocOp, memref::ReallocOp>(op))
+  noteReferences(op->getRawDictionaryAttrs());
+  if (isa<memref::DeallocOp, memref::ReallocOp>(op)) {
     program.frees.push_back({op, 0});
+    program.procedures[procedure].hasFrees = true;
+  }
   if (isa<memref::AllocOp, memref::ReallocOp, bufferization::CloneOp>(op))
     return addSite(op->getResult(0), procedure, Site::Heap);
-  noteReferences(op->getRawDictionaryAttrs());
+  if (op->getNumRegions() != 0) {
+    noteNameAsText(op, "library_call");
+    isForGPU = isForGPU || suggestsGPU(op);
+  }
   if (op->getDialect() && op->getDialect() == lastCoreDialect)
     return;
   if (isInCoreDialect(op))
@@ -175,7 +193,13 @@ void ProgramCollector::visitOp(Operation *op, unsigned procedure) {
 }
 
 void ProgramCollector::visitUncommonOp(Operation *op, unsigned procedure) {
+  if (auto call = dyn_cast<CallOpInterface>(op))
+    if (auto name =
+            dyn_cast_if_present<SymbolRefAttr>(call.getCallableForCallee()))
+      calledNames.emplace_back(procedure, name.getLeafReference());
   if (auto call = dyn_cast<func::CallOp>(op)) {
+    noteReferences(op->getAttr("arg_attrs"));
+    noteReferences(op->getAttr("res_attrs"));
     directCalls.push_back({call, procedure,
                            SymbolTable::getNearestSymbolTable(call),
                            call.getCalleeAttr().getAttr()});
@@ -187,6 +211,7 @@ void ProgramCollector::visitUncommonOp(Operation *op, unsigned procedure) {
   }
   if (auto dealloc = dyn_cast<bufferization::DeallocOp>(op)) {
     program.conditionalDeallocs.push_back(op);
+    program.procedures[procedure].hasFrees = true;
     for (unsigned index : llvm::seq<unsigned>(dealloc.getMemrefs().size()))
       program.frees.push_back({op, index});
     return;
@@ -203,7 +228,11 @@ void ProgramCollector::visitUncommonOp(Operation *op, unsigned procedure) {
   if (op->hasTrait<OpTrait::IsIsolatedFromAbove>())
     return;
 
-  noteReferences(op->getAttrDictionary());
+  noteReferences(op->isRegistered() ? op->getAttrDictionary()
+                                    : op->getPropertiesAsAttribute());
+  noteNameAsText(op, "callee");
+  isForGPU = isForGPU || suggestsGPU(op);
+  program.procedures[procedure].isResumable |= isCoroutineOp(op);
   for (Value result : op->getResults()) {
     if (isBuffer(result) && hasEffect<MemoryEffects::Allocate>(op, result)) {
       addSite(result, procedure, Site::Heap);
@@ -212,31 +241,39 @@ void ProgramCollector::visitUncommonOp(Operation *op, unsigned procedure) {
   }
 }
 
+void ProgramCollector::resolveCall(const DirectCall &call,
+                                   SymbolTableCollection &tables) {
+  // Another thread may be rewriting whatever is outside the root.
+  auto callee =
+      call.symbolTable && program.root->isAncestor(call.symbolTable)
+          ? tables.lookupSymbolIn<func::FuncOp>(call.symbolTable, call.name)
+          : nullptr;
+  if (callee && callee.getArgAttrsAttr())
+    program.annotatedCallees[call.op] = callee;
+  bool hasBody = callee && !callee.isExternal();
+  if (!hasBody || mayBeReplaced(callee))
+    functionValuesEscape |=
+        llvm::any_of(call.op->getOperandTypes(), llvm::IsaPred<FunctionType>);
+  if (!hasBody) {
+    namedByOthers.insert(call.name);
+    return;
+  }
+  unsigned index = program.procedureIndices.at(&callee.getBody());
+  program.procedures[index].incoming.push_back(program.calls.size());
+  program.procedures[call.caller].outgoing.push_back(program.calls.size());
+  program.calls.push_back({call.op, call.caller, index});
+  program.callees[call.op] = index;
+}
+
 void ProgramCollector::resolveSymbols() {
   SymbolTableCollection tables;
   program.callees.reserve(directCalls.size());
-  for (auto [call, caller, table, name] : directCalls) {
-    // Another thread may be rewriting whatever is outside the root.
-    auto callee = table && program.root->isAncestor(table)
-                      ? tables.lookupSymbolIn<func::FuncOp>(table, name)
-                      : nullptr;
-    if (!callee || callee.isExternal()) {
-      for (OpOperand &argument : call->getOpOperands())
-        if (unsigned number = argument.getOperandNumber();
-            callee && callee.getArgAttr(number, "llvm.nocapture") &&
-            callee.getArgAttr(number, "llvm.nofree"))
-          program.borrowed.insert(&argument);
-      namedByOthers.insert(name);
-      functionValuesEscape |=
-          llvm::any_of(call.getOperandTypes(), llvm::IsaPred<FunctionType>);
-      continue;
-    }
-    unsigned index = program.procedureIndices.at(&callee.getBody());
-    program.procedures[index].incoming.push_back(program.calls.size());
-    program.procedures[caller].outgoing.push_back(program.calls.size());
-    program.calls.push_back({call, caller, index});
-    program.callees[call] = index;
-  }
+  for (const DirectCall &call : directCalls)
+    resolveCall(call, tables);
+  for (auto [caller, name] : calledNames)
+    program.procedures[caller].isResumable |=
+        returningTwice.contains(name) ||
+        name.getValue().starts_with("llvm.coro.");
 
   if (namedByConstants.empty() && namedByOthers.empty())
     return;
@@ -252,6 +289,18 @@ void ProgramCollector::resolveSymbols() {
   }
 }
 
+void ProgramCollector::classifySites() {
+  for (Operation *op = program.root; op; op = op->getParentOp())
+    isForGPU = isForGPU || suggestsGPU(op);
+  for (Site &site : program.sites)
+    site.sharing =
+        site.kind == Site::WorkgroupAttribution
+            ? Sharing::Workgroup
+            : getSharing(
+                  cast<BaseMemRefType>(site.value.getType()).getMemorySpace(),
+                  isForGPU);
+}
+
 FailureOr<Program> Program::collect(Operation *root, const Settings &settings) {
   Program program;
   program.root = root;
@@ -259,6 +308,7 @@ FailureOr<Program> Program::collect(Operation *root, const Settings &settings) {
   if (failed(collector.visitProcedures(root, nullptr, 0)))
     return failure();
   collector.resolveSymbols();
+  collector.classifySites();
   program.siteIndices.reserve(program.sites.size());
   for (auto [index, site] : llvm::enumerate(program.sites))
     program.siteIndices[site.value.getAsOpaquePointer()] = index;
@@ -289,6 +339,32 @@ const Procedure *Program::findOwnerOfParameter(Value value) const {
   return index ? &procedures[*index] : nullptr;
 }
 
+const TargetSizes &Program::getSizes(Region *region) const {
+  while (!procedureIndices.contains(region))
+    region = region->getParentRegion();
+  return *procedures[procedureIndices.at(region)].sizes;
+}
+
+Attribute arena::getListedAttr(Operation *op, StringRef list, unsigned index,
+                               StringRef name) {
+  auto entries = op->getAttrOfType<ArrayAttr>(list);
+  auto entry = entries && index < entries.size()
+                   ? dyn_cast<DictionaryAttr>(entries[index])
+                   : nullptr;
+  return entry ? entry.get(name) : nullptr;
+}
+
+Attribute Program::getArgumentAttr(OpOperand &argument, StringRef name) const {
+  Operation *call = argument.getOwner();
+  if (!isa<func::CallOp>(call))
+    return {};
+  unsigned number = argument.getOperandNumber();
+  if (Operation *callee = annotatedCallees.lookup(call))
+    if (Attribute stated = getListedAttr(callee, "arg_attrs", number, name))
+      return stated;
+  return getListedAttr(call, "arg_attrs", number, name);
+}
+
 bool Program::getSourcesAcrossCalls(Value value,
                                     SmallVectorImpl<Value> &sources) const {
   if (const Procedure *owner = findOwnerOfParameter(value)) {
@@ -304,5 +380,5 @@ bool Program::getSourcesAcrossCalls(Value value,
     return false;
   for (Operation *exit : procedures[*callee].returns)
     sources.push_back(exit->getOperand(result.getResultNumber()));
-  return true;
+  return !procedures[*callee].isReplaceable;
 }

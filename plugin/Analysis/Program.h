@@ -3,6 +3,7 @@
 #ifndef ARENAPLANNER_ANALYSIS_PROGRAM_H
 #define ARENAPLANNER_ANALYSIS_PROGRAM_H
 
+#include "Analysis/Devices.h"
 #include "Analysis/Footprint.h"
 #include "Analysis/SkipReason.h"
 #include "Support/Settings.h"
@@ -47,7 +48,16 @@ struct Procedure {
   bool isAddressTaken = false;
   /// Whether its address may reach code that is not being planned.
   bool addressEscapes = false;
+  /// Whether it is a `gpu.func` that can hold workgroup memory.
   bool isKernel = false;
+  /// Whether the linker may choose another body.
+  bool isReplaceable = false;
+  /// Whether control may come back into it other than by a call.
+  bool isResumable = false;
+  bool hasFrees = false;
+
+  /// Whether its body tells what a call has done by the time that it returns.
+  bool isTransparent() const { return !isReplaceable && !isResumable; }
 };
 
 /// A buffer that could be given a slot.
@@ -58,7 +68,7 @@ struct Site {
   Value value;
   unsigned procedure;
   Kind kind;
-  bool isWorkgroupMemory = false;
+  Sharing sharing = Sharing::None;
   Footprint footprint = {};
   std::optional<Skip> skip = std::nullopt;
 };
@@ -68,6 +78,11 @@ struct Free {
   Operation *op;
   unsigned operand;
 };
+
+/// The attribute `name` of one entry in the `arg_attrs` or `res_attrs` of a
+/// function or a call, or null.
+Attribute getListedAttr(Operation *op, StringRef list, unsigned index,
+                        StringRef name);
 
 struct Program {
   /// Fails with an error if regions are nested too deeply.
@@ -79,12 +94,12 @@ struct Program {
   std::optional<unsigned> findCallee(Operation *op) const;
   /// The procedure that has `value` as a parameter, or null.
   const Procedure *findOwnerOfParameter(Value value) const;
+  /// The sizes that hold in `region`.
+  const TargetSizes &getSizes(Region *region) const;
 
-  /// Whether `argument` goes to an external function that promises to neither
-  /// keep nor free it.
-  bool isOnlyBorrowed(OpOperand &argument) const {
-    return borrowed.contains(&argument);
-  }
+  /// What the function that a `func.call` names, or else the call, says of
+  /// `argument` under that name. Null for the operands of other ops.
+  Attribute getArgumentAttr(OpOperand &argument, StringRef name) const;
 
   /// Appends the values that a parameter or a call's result is passed from.
   /// Returns whether there can be no others.
@@ -104,8 +119,10 @@ private:
 
   ValueIndices siteIndices;
   DenseMap<Operation *, unsigned> callees;
+  /// By call: the function that it names, if that states anything of its
+  /// arguments.
+  DenseMap<Operation *, Operation *> annotatedCallees;
   DenseMap<Region *, unsigned> procedureIndices;
-  DenseSet<OpOperand *> borrowed;
   std::vector<std::unique_ptr<TargetSizes>> targetSizes;
 };
 

@@ -2,6 +2,7 @@
 
 #include "Analysis/SiteSizes.h"
 #include "Analysis/Aliasing.h"
+#include "Analysis/Alignment.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -12,38 +13,42 @@ using namespace mlir::arena;
 /// Every size that went through an i32 has a bound, but not one to reserve.
 constexpr uint64_t kMaxInferredSize = uint64_t(256) << 20;
 
-static IntegerAttr getArgumentAlignment(const Site &site) {
+static Attribute getAlignmentAttr(const Site &site) {
+  if (site.kind == Site::Heap)
+    return site.value.getDefiningOp()->getAttr("alignment");
   auto argument = cast<BlockArgument>(site.value);
   auto function = cast<FunctionOpInterface>(argument.getOwner()->getParentOp());
   unsigned number = argument.getArgNumber();
   if (site.kind == Site::Port)
-    return function.getArgAttrOfType<IntegerAttr>(number, "llvm.align");
-  auto all = function->getAttrOfType<ArrayAttr>("workgroup_attrib_attrs");
-  number -= function.getNumArguments();
-  return all && number < all.size() ? cast<DictionaryAttr>(all[number])
-                                          .getAs<IntegerAttr>("llvm.align")
-                                    : nullptr;
+    return function.getArgAttr(number, "llvm.align");
+  return getListedAttr(function, "workgroup_attrib_attrs",
+                       number - function.getNumArguments(), "llvm.align");
 }
 
-static uint64_t getRequestedAlignment(const Site &site) {
-  Value value = site.value;
-  std::optional<uint64_t> alignment;
-  if (site.kind != Site::Heap)
-    if (IntegerAttr stated = getArgumentAlignment(site))
-      alignment = stated.getValue().getLimitedValue();
-  if (auto alloc = value.getDefiningOp<memref::AllocOp>())
-    alignment = alloc.getAlignment();
-  else if (auto realloc = value.getDefiningOp<memref::ReallocOp>())
-    alignment = realloc.getAlignment();
-  // The lowering rounds the address up to any number. For one that is no power
-  // of two, nothing can rely on more than its lowest bit.
-  return alignment.value_or(0) ? *alignment & -*alignment : 1;
+/// Whether `test` holds for each use of `buffer`, and of those of its views
+/// that follow its layout.
+static bool allUsesThroughViews(Value buffer,
+                                function_ref<bool(OpOperand &)> test) {
+  SmallVector<Value> views = {buffer};
+  while (!views.empty()) {
+    for (OpOperand &use : views.pop_back_val().getUses()) {
+      Operation *user = use.getOwner();
+      if (isa<memref::SubViewOp, memref::ExpandShapeOp, memref::CollapseShapeOp,
+              memref::CastOp>(user) &&
+          isa<MemRefType>(user->getResult(0).getType()))
+        views.push_back(user->getResult(0));
+      else if (!test(use))
+        return false;
+    }
+  }
+  return true;
 }
 
 /// Leaves the size of `site` saturated if it overflows.
-static std::optional<SkipReason> measure(Site &site, const TargetSizes &sizes,
+static std::optional<SkipReason> measure(Site &site, const Program &program,
                                          Bounds &bounds,
                                          const Settings &settings) {
+  const TargetSizes &sizes = *program.procedures[site.procedure].sizes;
   if (!isa<MemRefType>(site.value.getType()))
     return SkipReason::UnboundedSize;
   MemRefType type = getStorageType(site.value);
@@ -68,9 +73,12 @@ static std::optional<SkipReason> measure(Site &site, const TargetSizes &sizes,
       size > std::min(kMaxInferredSize, sizes.getMaxSize()))
     return SkipReason::LooseBound;
 
-  // EmitC cannot align a pool, and `acceptsOffset` allows no user that could
-  // tell whether the attribute was kept.
-  uint64_t requested = settings.typed ? 1 : getRequestedAlignment(site);
+  // EmitC cannot align a pool, so the attribute goes if no use could tell.
+  uint64_t requested = readAlignment(getAlignmentAttr(site));
+  if (settings.typed && allUsesThroughViews(site.value, [&](OpOperand &use) {
+        return getAssumedAlignment(use, program, sizes) == 1;
+      }))
+    requested = 1;
   site.footprint = {
       size, std::max({element->alignment, requested, settings.alignment})};
   if (settings.typed &&
@@ -88,7 +96,7 @@ LogicalResult arena::measureSites(Program &program, Bounds &bounds,
       continue;
     const TargetSizes &sizes = *program.procedures[site.procedure].sizes;
     if (std::optional<SkipReason> reason =
-            measure(site, sizes, bounds, settings))
+            measure(site, program, bounds, settings))
       site.skip = Skip{*reason};
     if (site.footprint.size > sizes.getMaxSize()) {
       emitError(site.value.getLoc())
@@ -114,22 +122,8 @@ static bool indexesThroughLayout(Operation *op) {
 }
 
 bool arena::acceptsOffset(Value buffer, const DeadCode &dead) {
-  SmallVector<Value> views = {buffer};
-  while (!views.empty()) {
-    Value view = views.pop_back_val();
-    for (OpOperand &use : view.getUses()) {
-      Operation *user = use.getOwner();
-      if (dead.isDead(use))
-        continue;
-      if (isa<memref::SubViewOp, memref::ExpandShapeOp, memref::CollapseShapeOp,
-              memref::CastOp>(user) &&
-          isa<MemRefType>(user->getResult(0).getType())) {
-        views.push_back(user->getResult(0));
-        continue;
-      }
-      if (isStoredAsElement(use) || !indexesThroughLayout(user))
-        return false;
-    }
-  }
-  return true;
+  return allUsesThroughViews(buffer, [&](OpOperand &use) {
+    return dead.isDead(use) ||
+           (!isStoredAsElement(use) && indexesThroughLayout(use.getOwner()));
+  });
 }

@@ -100,7 +100,7 @@ Member SlotSharer::describe(unsigned index) const {
     const Site &site = context.facts.program.sites[node.index];
     auto type = cast<MemRefType>(site.value.getType());
     member = {index, site.footprint, type.getMemorySpace(),
-              type.getElementType(), site.isWorkgroupMemory};
+              type.getElementType(), site.sharing == Sharing::Workgroup};
   } else {
     const SlotRequest &slot =
         context.facts.procedures[result.calls[node.call].callee]

@@ -140,10 +140,11 @@ LogicalResult OptionParser::checkCombination() {
   // A nested pass runs beside those on its siblings, and must not touch them.
   if (root->hasTrait<OpTrait::SymbolTable>())
     return success();
-  if (mode == ArenaMode::Global)
-    return fail("arena-mode") << "global adds a symbol, so the pass has to run "
-                                 "on a module, not on '"
-                              << root->getName() << "'";
+  if (mode == ArenaMode::Global || settings.sanitize)
+    return fail(settings.sanitize ? "sanitize" : "arena-mode")
+           << (settings.sanitize ? "it" : "global")
+           << " adds a symbol, so the pass has to run on a module, not on '"
+           << root->getName() << "'";
   if (root->getParentOp() && (mode == ArenaMode::AddArg || settings.ioInArena))
     return fail(settings.ioInArena ? "io-in-arena" : "arena-mode")
            << "changing a signature affects callers, so the pass has to run on "
@@ -156,6 +157,7 @@ FailureOr<Settings> OptionParser::run() {
   using packing::Algorithm;
   settings.ioInArena = options.ioInArena;
   settings.poison = options.poison;
+  settings.sanitize = options.sanitize;
   settings.name = options.arenaName;
   if (failed(parseChoice<ArenaMode>("arena-mode", options.arenaMode,
                                     settings.mode,

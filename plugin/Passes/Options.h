@@ -20,7 +20,8 @@ FailureOr<Settings> parseOptions(const ArenaPlanOptions &options,
 #define ARENA_PLAN_OPTIONS_OF_PASS                                             \
   ::mlir::arena::ArenaPlanOptions {                                            \
     arenaMode, algorithm, effort, alignment, addressing, requireNoHeap,        \
-        budget, tiers, ioInArena, poison, arenaName, report, html, header      \
+        budget, tiers, ioInArena, poison, arenaName, report, html, header,     \
+        sanitize                                                               \
   }
 
 #endif // ARENAPLANNER_PASSES_OPTIONS_H

@@ -105,6 +105,11 @@ namespace {
 struct ArenaPlanPass : arena::impl::ArenaPlanBase<ArenaPlanPass> {
   using Base::Base;
 
+  void getDependentDialects(DialectRegistry &registry) const override {
+    Base::getDependentDialects(registry);
+    addRewriteDialects(registry);
+  }
+
   void runOnOperation() override {
     FailureOr<PlanningRun> run =
         PlanningRun::start(getOperation(), ARENA_PLAN_OPTIONS_OF_PASS);
@@ -134,6 +139,11 @@ struct ArenaAnalyzePass : arena::impl::ArenaAnalyzeBase<ArenaAnalyzePass> {
 struct UpstreamPlannerPass
     : arena::impl::StaticMemoryPlannerAnalysisBase<UpstreamPlannerPass> {
   using Base::Base;
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    Base::getDependentDialects(registry);
+    addRewriteDialects(registry);
+  }
 
   void runOnOperation() override {
     ArenaPlanOptions options;

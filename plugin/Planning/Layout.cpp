@@ -210,8 +210,7 @@ LogicalResult LayoutBuilder::packPart(FramePart &part, unsigned procedure,
       goal = settings.tiers[*pool.tier].bytes;
     goal -= std::min(goal, stack.getFloor(procedure, part.pool).size);
   }
-  return packer.pack(part, pool.unit, goal,
-                     facts.program.procedures[procedure]);
+  return packer.pack(part, pool, goal, facts.program.procedures[procedure]);
 }
 
 /// Moves as many candidates as fit from `rest` into `part`, and packs it.

@@ -16,7 +16,7 @@ public:
   /// Sets the offsets, footprint, lower bound and span of `part`, and has the
   /// result checked. `goal` is as in `packing::Options`. Fails with an error at
   /// `owner` if the target cannot address the part.
-  LogicalResult pack(FramePart &part, uint64_t unit, uint64_t goal,
+  LogicalResult pack(FramePart &part, const Pool &pool, uint64_t goal,
                      const Procedure &owner);
 
 private:
@@ -24,6 +24,7 @@ private:
 
   packing::Algorithm algorithm;
   uint64_t effortInThousandths;
+  bool sanitize;
   uint64_t itemsLeft = 0;
   uint64_t stepsLeft = 0;
 };

@@ -2,7 +2,8 @@
 
 #include "Planning/StorageChecks.h"
 #include "Analysis/Aliasing.h"
-#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "Planning/SanitizerRuntime.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 
 using namespace mlir;
 using namespace mlir::arena;
@@ -83,9 +84,28 @@ static LogicalResult checkStateIsKept(const Facts &facts,
   return success();
 }
 
+/// A function of the sanitizer may be declared already, but only as we would.
+static LogicalResult checkSanitizerSymbols(Operation *root) {
+  auto check = [](SymbolOpInterface symbol) {
+    if (!symbol->hasAttr(SymbolTable::getSymbolAttrName()) ||
+        !llvm::is_contained(kSanitizerFunctions, symbol.getName()))
+      return WalkResult::advance();
+    Type type = getSanitizerFunctionType(symbol.getName(), Builder(symbol));
+    auto function = dyn_cast<func::FuncOp>(*symbol);
+    if (function && function.getFunctionType() == type)
+      return WalkResult::advance();
+    emitError(symbol.getLoc()) << "sanitize needs '" << symbol.getName()
+                               << "' to be a func.func of type " << type;
+    return WalkResult::interrupt();
+  };
+  return failure(root->walk(check).wasInterrupted());
+}
+
 LogicalResult arena::checkStorage(const Facts &facts, const Settings &settings,
                                   const Layout &layout) {
   bool isValid = succeeded(checkStateIsKept(facts, layout));
+  if (settings.sanitize)
+    isValid &= succeeded(checkSanitizerSymbols(facts.program.root));
   for (const ArenaLayout &arena : layout.arenas) {
     const Pool &pool = layout.pools[arena.pool];
     Operation *owner = facts.program.procedures[arena.roots.front()].op;

@@ -1,6 +1,7 @@
 //===- Frames.cpp - How a procedure reaches its frames --------------------===//
 
 #include "Rewrite/Frames.h"
+#include "Rewrite/Sanitizer.h"
 #include "Support/Compat.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -69,6 +70,10 @@ Address Frames::createBodyFrame(unsigned poolIndex) {
     if (Value arena = storage.materialize(index, poolIndex, slicer)) {
       if (settings.mode == ArenaMode::Allocate && !pool.isWorkgroupMemory)
         heapArenas.push_back(arena);
+      hasStackArena |= bool(arena.getDefiningOp<memref::AllocaOp>());
+      if (settings.sanitize && !pool.memorySpace && !runsOnGPU(procedure.op) &&
+          (settings.mode == ArenaMode::Global || hasStackArena))
+        arena = hideOrigin(arena, slicer);
       return {arena, *part.address / pool.unit};
     }
   }

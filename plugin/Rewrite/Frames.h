@@ -27,6 +27,7 @@ public:
   ArrayRef<unsigned> getArgumentPools() const { return argumentPools; }
   /// The arenas that have to be freed on exit.
   ArrayRef<Value> getHeapArenas() const { return heapArenas; }
+  bool usesStack() const { return hasStackArena; }
 
 private:
   Type getFrameType(const FramePart &part) const;
@@ -50,6 +51,7 @@ private:
   DenseMap<std::pair<unsigned, uint64_t>, Value> pages;
   SmallVector<unsigned, 1> argumentPools;
   SmallVector<Value, 1> heapArenas;
+  bool hasStackArena = false;
 };
 
 } // namespace mlir::arena

@@ -1,6 +1,7 @@
 //===- Poison.cpp - Fills slots as they start and end ---------------------===//
 
 #include "Rewrite/Poison.h"
+#include "Rewrite/SlotEvents.h"
 #include "Support/Compat.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -31,12 +32,15 @@ static std::pair<Operation *, unsigned> findBoundary(const Facts &facts,
   }
 }
 
-std::vector<std::vector<Fill>> arena::findFills(const Facts &facts) {
+std::vector<std::vector<Fill>> arena::findFills(const Facts &facts,
+                                                const Settings &settings) {
   std::vector<std::vector<Fill>> fills(facts.procedures.size());
   for (auto [owner, procedure] : llvm::enumerate(facts.procedures)) {
     for (auto [index, slot] : llvm::enumerate(procedure.slots)) {
       // Other threads may still be using workgroup memory.
-      if (slot.isWorkgroupMemory || slot.footprint.size == 0)
+      if (slot.isWorkgroupMemory || slot.footprint.size == 0 ||
+          (settings.sanitize &&
+           isSanitized(slot, facts.program.procedures[owner])))
         continue;
       for (Span span : slot.lifetime.getSpans())
         for (Time time : {span.begin, span.end})

@@ -17,8 +17,10 @@ struct Fill {
 };
 
 /// By the procedure of the op: each place in straight-line code where a slot is
-/// live on one side only. There its bytes belong to nothing else.
-std::vector<std::vector<Fill>> findFills(const Facts &facts);
+/// live on one side only. There its bytes belong to nothing else. Leaves out
+/// the slots that are sanitized.
+std::vector<std::vector<Fill>> findFills(const Facts &facts,
+                                         const Settings &settings);
 
 /// Sets every bit of `block`, a one-dimensional memref of static shape.
 void emitFill(OpBuilder &builder, Location loc, Value block, Slicer &slicer);

@@ -6,13 +6,18 @@
 //===----------------------------------------------------------------------===//
 
 #include "Rewrite/Rewrite.h"
+#include "Rewrite/Claims.h"
 #include "Rewrite/EraseDeadCode.h"
 #include "Rewrite/Frames.h"
 #include "Rewrite/Poison.h"
+#include "Rewrite/Sanitizer.h"
+#include "Rewrite/SlotEvents.h"
 #include "Rewrite/Storage.h"
 #include "Support/Compat.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 
@@ -50,6 +55,9 @@ private:
   Address chooseSlot(OpBuilder &builder, Location loc,
                      const Occupant &occupant);
   void poison(const Fill &fill);
+  void markSlot(const SlotEvent &event);
+  void markFrame(OpBuilder builder, StringRef function);
+  void sanitize();
   Value sliceSite(const Occupant &occupant);
   void passFrame(unsigned call, MutableArrayRef<Value> resultSlots);
 
@@ -215,6 +223,83 @@ Value ProcedureRewriter::sliceSite(const Occupant &occupant) {
 }
 
 //===----------------------------------------------------------------------===//
+// Sanitizing
+//===----------------------------------------------------------------------===//
+
+/// The bytes that `allocation` has on this run, or null if all of its slot.
+static Value getDynamicBytes(OpBuilder &builder, Operation *allocation,
+                             const TargetSizes &sizes, Slicer &slicer) {
+  MemRefType type = getStorageType(allocation->getResult(0));
+  if (type.hasStaticShape() || !type.getLayout().isIdentity())
+    return {};
+  uint64_t factor =
+      sizes.getElement(type.getElementType()).value_or(Footprint{1}).size;
+  for (int64_t extent : type.getShape())
+    factor *= ShapedType::isDynamic(extent) ? 1 : extent;
+  Value bytes = slicer.getIndex(factor);
+  for (Value size : getDynamicSizes(builder, allocation))
+    bytes = create<arith::MulIOp>(builder, allocation->getLoc(), bytes, size);
+  return bytes;
+}
+
+void ProcedureRewriter::markSlot(const SlotEvent &event) {
+  const SlotRequest &slot = facts.slots[event.slot];
+  OpBuilder builder(event.before);
+  auto mark = [&](StringRef function, Value bytes) {
+    uint64_t unit =
+        layout.pools[layout.procedures[index].slots[event.slot].pool].unit;
+    markBytes(builder, event.before->getLoc(), function, getSlot(event.slot),
+              unit, bytes, slicer);
+  };
+  Value whole = slicer.getIndex(slot.footprint.size);
+  const Occupant &first = facts.occupants[slot.occupants.front()];
+  bool isPort = first.isSite() && program.sites[first.index].kind == Site::Port;
+  bool fills = settings.poison && !isPort && event.kind != SlotEvent::Resume;
+  if (fills) {
+    mark(kAllowFunction, whole);
+    poison({event.before, index, event.slot});
+  }
+  Value bytes =
+      event.allocation && event.kind != SlotEvent::End
+          ? getDynamicBytes(builder, event.allocation, *procedure.sizes, slicer)
+          : nullptr;
+  if (bytes || event.kind == SlotEvent::End)
+    mark(kForbidFunction, whole);
+  if (event.kind == SlotEvent::End)
+    return;
+  // A size that is negative, or over its stated bound, is the program's fault.
+  mark(kAllowFunction,
+       bytes ? create<arith::MinUIOp>(builder, bytes.getLoc(), bytes, whole)
+             : whole);
+}
+
+void ProcedureRewriter::markFrame(OpBuilder builder, StringRef function) {
+  for (const FramePart &part : layout.getFrame(index).parts)
+    if (const Pool &pool = layout.pools[part.pool]; !pool.memorySpace)
+      markBytes(builder, procedure.op->getLoc(), function,
+                frames.getAddress(0, {part.pool, 0}), pool.unit,
+                slicer.getIndex(part.footprint.size), slicer);
+}
+
+/// A frame is forbidden as a whole, with the frames in it, by the procedure at
+/// which control enters. Each slot is then allowed for just its lifetime.
+void ProcedureRewriter::sanitize() {
+  const Facts &all = state.decision.facts;
+  const Hosting &hosting = all.hierarchy.hosting[index];
+  std::vector<SlotEvent> events = findSlotEvents(all, index);
+  bool ownsFrame = hosting.frame == FrameKind::Root || procedure.isEntry;
+  if (ownsFrame)
+    markFrame(slicer.getPrologue(), kForbidFunction);
+  for (const SlotEvent &event : events)
+    markSlot(event);
+  // A global frame stays forbidden, unless a caller has a use for its bytes.
+  if (ownsFrame && (settings.mode != ArenaMode::Global || settings.ioInArena ||
+                    hosting.isRecursive))
+    for (OpBuilder &exit : getExits(*procedure.body))
+      markFrame(exit, kAllowFunction);
+}
+
+//===----------------------------------------------------------------------===//
 // Calls
 //===----------------------------------------------------------------------===//
 
@@ -261,6 +346,8 @@ void ProcedureRewriter::run() {
     slicer.reserveIndices(facts.slots.size());
   addResultSlots();
   frames.addArenaArguments();
+  if (settings.sanitize && !runsOnGPU(procedure.op))
+    sanitize();
   if (settings.poison)
     for (const Fill &fill : state.fills[index])
       poison(fill);
@@ -291,6 +378,8 @@ void ProcedureRewriter::run() {
     passFrame(call, slots);
   for (Value arena : frames.getHeapArenas())
     freeOnExit(arena, state.freeingSpaces);
+  if (frames.usesStack())
+    confineStackArena(procedure, program);
   llvm::append_range(state.framePools[index], frames.getArgumentPools());
 
   SmallVector<Value> arguments;
@@ -350,11 +439,11 @@ static void rewriteProcedures(const Decision &decision,
   const Facts &facts = decision.facts;
   Slicer slicer(facts.program.root->getContext(),
                 countOffsets(decision.layout, settings), settings.typed,
-                facts.usesAddresses);
+                facts.usesAddresses || settings.sanitize);
   RewriteState state{decision, settings, Storage(decision, settings), slicer};
   state.framePools.resize(facts.procedures.size());
   if (settings.poison)
-    state.fills = findFills(facts);
+    state.fills = findFills(facts, settings);
   if (llvm::any_of(decision.layout.pools,
                    [](const Pool &pool) { return pool.memorySpace; }))
     state.freeingSpaces = findFreeingSpaces(facts);
@@ -364,7 +453,16 @@ static void rewriteProcedures(const Decision &decision,
       ProcedureRewriter(procedure, state).run();
 }
 
+void arena::addRewriteDialects(DialectRegistry &registry) {
+  registry.insert<func::FuncDialect>();
+  if (!kHostHasNoInline)
+    registry.insert<LLVM::LLVMDialect>();
+}
+
 void arena::rewrite(const Decision &decision, const Settings &settings) {
+  dropFalseClaims(decision.facts, settings);
+  if (settings.sanitize)
+    enableSanitizer(decision.facts.program);
   llvm::for_each(decision.facts.boundsToCheck, checkStatedBound);
   rewriteProcedures(decision, settings);
   eraseDeadCode(decision.facts);

@@ -7,6 +7,9 @@
 
 namespace mlir::arena {
 
+/// Adds the dialects that only some rewrites need.
+void addRewriteDialects(DialectRegistry &registry);
+
 /// Cannot fail. Afterwards, the facts of `decision` point to erased IR.
 void rewrite(const Decision &decision, const Settings &settings);
 

@@ -5,7 +5,9 @@
 #include "Support/Compat.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
@@ -134,6 +136,33 @@ DenseMap<Attribute, Attribute> arena::findFreeingSpaces(const Facts &facts) {
   return spaces;
 }
 
+SmallVector<OpBuilder, 1> arena::getExits(Region &body) {
+  SmallVector<OpBuilder, 1> exits;
+  for (Block &block : body)
+    if (block.getNumSuccessors() == 0)
+      exits.push_back(block.mightHaveTerminator()
+                          ? OpBuilder::atBlockTerminator(&block)
+                          : OpBuilder::atBlockEnd(&block));
+  return exits;
+}
+
+void arena::confineStackArena(const Procedure &procedure,
+                              const Program &program) {
+  bool mayBeCalled = !procedure.incoming.empty() || procedure.isAddressTaken ||
+                     procedure.op == program.root;
+  if (!mayBeCalled || !isa<func::FuncOp>(procedure.op))
+    return;
+  OpBuilder entry(*procedure.body);
+  if (kHostHasNoInline)
+    return procedure.op->setAttr("no_inline", entry.getUnitAttr());
+  // A memref.alloca_scope would do the same, but cannot hold a CFG.
+  Location loc = procedure.op->getLoc();
+  Value top = create<LLVM::StackSaveOp>(
+      entry, loc, LLVM::LLVMPointerType::get(entry.getContext()));
+  for (OpBuilder &exit : getExits(*procedure.body))
+    create<LLVM::StackRestoreOp>(exit, loc, top);
+}
+
 void arena::freeOnExit(Value arena,
                        const DenseMap<Attribute, Attribute> &freeingSpaces) {
   auto type = cast<MemRefType>(arena.getType());
@@ -141,12 +170,7 @@ void arena::freeOnExit(Value arena,
   if (auto space = freeingSpaces.find(type.getMemorySpace());
       space != freeingSpaces.end())
     freed.setMemorySpace(space->second);
-  for (Block &block : *arena.getParentRegion()) {
-    if (block.getNumSuccessors() != 0)
-      continue;
-    OpBuilder exit = block.mightHaveTerminator()
-                         ? OpBuilder::atBlockTerminator(&block)
-                         : OpBuilder::atBlockEnd(&block);
+  for (OpBuilder &exit : getExits(*arena.getParentRegion())) {
     Value buffer = arena;
     if (MemRefType(freed) != type)
       buffer = create<memref::MemorySpaceCastOp>(exit, arena.getLoc(),

@@ -41,6 +41,13 @@ private:
 /// lowerings can free only in the default space, so programs cast first.
 DenseMap<Attribute, Attribute> findFreeingSpaces(const Facts &facts);
 
+/// A builder just before each way out of `body`.
+SmallVector<OpBuilder, 1> getExits(Region &body);
+
+/// Keeps the inliner from moving the stack arena of `procedure` into a loop,
+/// where each iteration would take another.
+void confineStackArena(const Procedure &procedure, const Program &program);
+
 /// Frees a heap arena just before each way out of its procedure.
 void freeOnExit(Value arena,
                 const DenseMap<Attribute, Attribute> &freeingSpaces);

@@ -20,6 +20,9 @@ constexpr bool kHostFoldsViewAddresses = LLVM_VERSION_MAJOR < 22;
 
 constexpr bool kHostBufferizesConcat = LLVM_VERSION_MAJOR >= 21;
 
+/// Whether the inliner heeds `no_inline` on a `func.func`.
+constexpr bool kHostHasNoInline = LLVM_VERSION_MAJOR >= 20;
+
 template <typename OpTy, typename... Args>
 OpTy create(OpBuilder &builder, Location loc, Args &&...args) {
 #if LLVM_VERSION_MAJOR >= 22

@@ -43,15 +43,20 @@ inline bool mayBeReplaced(Operation *function) {
   }
 }
 
+/// Whether `function` is marked as a kernel, which many threads run at once.
+inline bool isMarkedAsKernel(Operation *function) {
+  return llvm::any_of(function->getDiscardableAttrs(), [](NamedAttribute mark) {
+    StringRef name = mark.getName();
+    return name.ends_with(".kernel") || name == "spirv.entry_point_abi";
+  });
+}
+
 /// Whether code outside the module may call or launch `function`.
 inline bool hasUnseenCallers(Operation *function) {
   return !isPrivateSymbol(function) || mayBeReplaced(function) ||
          getStatedLinkage(function) == LLVM::Linkage::External ||
-         llvm::any_of(function->getDiscardableAttrs(), [](NamedAttribute each) {
-           StringRef name = each.getName();
-           return name == "llvm.emit_c_interface" ||
-                  name == "spirv.entry_point_abi" || name.ends_with(".kernel");
-         });
+         function->getDiscardableAttr("llvm.emit_c_interface") ||
+         isMarkedAsKernel(function);
 }
 
 } // namespace mlir::arena

@@ -28,6 +28,7 @@ struct Settings {
   bool typed = false;
   bool ioInArena = false;
   bool poison = false;
+  bool sanitize = false;
   /// A budget without a name holds for each memory space that has none.
   std::vector<NamedSize> budgets;
   std::vector<NamedSize> tiers;

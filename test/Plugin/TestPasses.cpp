@@ -18,6 +18,9 @@ namespace {
 struct ShortenLifetimePass : PassWrapper<ShortenLifetimePass, OperationPass<>> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(ShortenLifetimePass)
 
+  ShortenLifetimePass() = default;
+  ShortenLifetimePass(const ShortenLifetimePass &other) : PassWrapper(other) {}
+
   StringRef getArgument() const override { return "test-shorten-lifetime"; }
   void getDependentDialects(DialectRegistry &registry) const override {
     createArenaPlan()->getDependentDialects(registry);
@@ -39,7 +42,9 @@ struct ShortenLifetimePass : PassWrapper<ShortenLifetimePass, OperationPass<>> {
   }
 
   void runOnOperation() override {
-    FailureOr<Settings> settings = parseOptions({}, getOperation());
+    ArenaPlanOptions options;
+    options.sanitize = sanitize;
+    FailureOr<Settings> settings = parseOptions(options, getOperation());
     if (failed(settings))
       return signalPassFailure();
     FailureOr<Facts> facts = Facts::gather(getOperation(), *settings);
@@ -51,6 +56,8 @@ struct ShortenLifetimePass : PassWrapper<ShortenLifetimePass, OperationPass<>> {
       return signalPassFailure();
     rewrite(*decision, *settings);
   }
+
+  Option<bool> sanitize{*this, "sanitize"};
 };
 
 /// Fails unless each allocation's aliases include all that MLIR's own analysis

@@ -1,0 +1,61 @@
+//===- Devices.cpp - What the threads of a GPU share ----------------------===//
+//
+// Shared memory has many spellings, so on a GPU it is the memory spaces that
+// are not shared that are listed.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Analysis/Devices.h"
+#include "Analysis/Footprint.h"
+#include "Support/Linkage.h"
+
+using namespace mlir;
+using namespace mlir::arena;
+
+static bool isGPUDialect(StringRef dialect) {
+  return llvm::is_contained<StringRef>(
+      {"gpu", "nvgpu", "nvvm", "amdgpu", "rocdl", "spirv", "xegpu", "xevm"},
+      dialect);
+}
+
+bool arena::suggestsGPU(Operation *op) {
+  if (isGPUDialect(op->getName().getDialectNamespace()))
+    return true;
+  if (op->getNumRegions() == 0)
+    return false;
+  // A parallel loop may be mapped to threads.
+  if (op->hasAttr("mapping"))
+    return true;
+  if (auto triple = op->getAttrOfType<StringAttr>("llvm.target_triple"))
+    for (StringRef target : {"nvptx", "amdgcn", "spir"})
+      if (triple.getValue().starts_with(target))
+        return true;
+  return llvm::any_of(op->getDiscardableAttrs(), [](NamedAttribute attribute) {
+    return isGPUDialect(attribute.getName().getValue().split('.').first);
+  });
+}
+
+bool arena::runsOnGPU(Operation *function) {
+  for (Operation *op = function; op; op = op->getParentOp())
+    if (op->getName().getDialectNamespace() == "gpu")
+      return true;
+  return isMarkedAsKernel(function);
+}
+
+Sharing arena::getSharing(Attribute memorySpace, bool isForGPU) {
+  if (!memorySpace)
+    return Sharing::None;
+  std::string name = StringRef(getMemorySpaceName(memorySpace)).lower();
+  isForGPU |=
+      name == "workgroup" ||
+      isGPUDialect(memorySpace.getDialect().getNamespace()) ||
+      (!isa<StringAttr>(memorySpace) && StringRef(name).contains("shared"));
+  if (!isForGPU || llvm::is_contained<StringRef>(
+                       {"0", "1", "5", "crossworkgroup", "function", "generic",
+                        "global", "local", "private", "storagebuffer"},
+                       name))
+    return Sharing::None;
+  return llvm::is_contained<StringRef>({"3", "shared", "workgroup"}, name)
+             ? Sharing::Workgroup
+             : Sharing::Unknown;
+}
