@@ -2,7 +2,6 @@
 
 #include "Analysis/Bounds.h"
 #include "Analysis/Aliasing.h"
-#include "Analysis/Constraints.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
@@ -30,10 +29,20 @@ Bounds::getMeasuredDimension(Value value) {
 std::optional<int64_t> Bounds::getMaximum(OpFoldResult size, Operation *user) {
   ConstantIntRanges range = getRange(size, user);
   int64_t max = std::max<int64_t>(range.smax().getSExtValue(), 0);
-  if (!range.getConstantValue())
-    max = std::min(max, solveUpperBound({cast<Value>(size), std::nullopt}, user)
-                            .value_or(INT64_MAX));
-  return max == INT64_MAX ? std::nullopt : std::optional(max);
+  if (range.getConstantValue())
+    return max;
+  auto value = cast<Value>(size);
+  // A size that depends on itself sees this first entry.
+  auto [known, isNew] = maxima.try_emplace({value, user->getBlock()});
+  if (!isNew || depth >= kMaxExpressionDepth)
+    return known->second;
+  llvm::SaveAndRestore deeper(depth, depth + 1);
+  max = solveDistance({}, value, user, max).value_or(max);
+  if (value.getDefiningOp())
+    max = std::min(max, askValueBounds(value, std::nullopt).value_or(max));
+  if (max == getMaxIndex(user->getParentRegion()))
+    return std::nullopt;
+  return maxima[{value, user->getBlock()}] = max;
 }
 
 /// Walks back from one dimension of a buffer to all that may have set it.
@@ -130,7 +139,7 @@ private:
                                       expand.getOutputShape(), builder)[dim],
                        op);
     }
-    return raiseTo(solveUpperBound({buffer, dim}, op));
+    return raiseTo(bounds.askValueBounds(buffer, dim));
   }
 
   Bounds &bounds;
@@ -158,12 +167,9 @@ std::optional<SmallVector<LoopCounter>> Bounds::getCounters(Operation *loop) {
     uint64_t distance =
         range.min < range.end ? uint64_t(range.end) - range.min : 0;
     if (range.lower && range.upper) {
-      AffineExpr difference =
-          getAffineDimExpr(0, context) - getAffineDimExpr(1, context);
-      std::optional<int64_t> relative = solveUpperBound(
-          difference,
-          {{range.upper, std::nullopt}, {range.lower, std::nullopt}}, loop);
-      if (relative && uint64_t(*relative) < distance) {
+      if (std::optional<int64_t> relative =
+              solveDistance(range.lower, range.upper, loop,
+                            std::min<uint64_t>(distance, INT64_MAX))) {
         first = range.lower;
         distance = *relative;
       }

@@ -50,11 +50,20 @@ private:
   };
 
   class ExtentSearch;
+  class Relations;
 
   /// The buffer and the dimension whose extent `value` is.
   static std::optional<std::pair<Value, unsigned>>
   getMeasuredDimension(Value value);
   std::optional<int64_t> getMaximum(OpFoldResult size, Operation *user);
+  /// A bound below `limit` on `to - from`, or on `to` if `from` is null,
+  /// wherever `user` runs. It is at least zero.
+  std::optional<int64_t> solveDistance(Value from, Value to, Operation *user,
+                                       int64_t limit);
+  /// A bound on the result of an op, or on one of its dimensions.
+  std::optional<int64_t> askValueBounds(Value value,
+                                        std::optional<int64_t> dim);
+  /// The range of an index is that of its sign extension to 64 bits.
   ConstantIntRanges getRange(OpFoldResult operand);
   /// Narrowed by the comparisons that guard `user`, and by `given`.
   ConstantIntRanges getRange(OpFoldResult operand, Operation *user,
@@ -62,14 +71,19 @@ private:
   std::optional<ConstantIntRanges> inferFromSources(Value value);
   ConstantIntRanges inferRange(Value value);
   ConstantIntRanges inferFromOperands(OpResult result);
-  ConstantIntRanges getRange(AffineMap map, ValueRange operands, bool isMin);
+  ConstantIntRanges getRange(AffineMap map, ValueRange operands, bool isMin,
+                             Operation *user);
   std::vector<LoopRange> getLoopRanges(Operation *loop);
+  int64_t getMaxIndex(Region *region) const {
+    return program.getSizes(region).getMaxSize();
+  }
 
   const Program &program;
   const StatedBounds &stated;
   DominanceInfo dominance;
   DenseMap<Value, ConstantIntRanges> ranges;
   DenseMap<std::pair<Value, unsigned>, std::optional<int64_t>> extents;
+  DenseMap<std::pair<Value, Block *>, std::optional<int64_t>> maxima;
   DenseSet<std::pair<Value, unsigned>> searching;
   unsigned depth = 0;
 };

@@ -15,6 +15,7 @@ target_sources(ArenaPlannerObjects PRIVATE
   Hosting.cpp
   IntegerRanges.cpp
   Lifetimes.cpp
+  LinearSystem.cpp
   LiveRange.cpp
   OwnershipQuery.cpp
   OwnershipWalk.cpp
@@ -23,4 +24,5 @@ target_sources(ArenaPlannerObjects PRIVATE
   SlotSharing.cpp
   StatedBounds.cpp
   Traffic.cpp
+  ValueBounds.cpp
 )

@@ -1,7 +1,6 @@
 //===- Conditions.cpp - What branches tell about i1 values ----------------===//
 
 #include "Analysis/Conditions.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
@@ -10,6 +9,7 @@ using namespace mlir;
 using namespace mlir::arena;
 
 constexpr unsigned kMaxDominatorsSearched = 64;
+constexpr size_t kMaxConditionsRead = 128;
 
 Condition arena::stripNegation(Condition condition) {
   auto negation = condition.value.getDefiningOp<arith::XOrIOp>();
@@ -74,4 +74,36 @@ arena::getDominatingConditions(Block *block, DominanceInfo &dominance) {
     }
   }
   return conditions;
+}
+
+static Comparison getAscending(arith::CmpIPredicate predicate, Value left,
+                               Value right) {
+  using Predicate = arith::CmpIPredicate;
+  for (auto [greater, less] : {std::pair(Predicate::sgt, Predicate::slt),
+                               std::pair(Predicate::sge, Predicate::sle),
+                               std::pair(Predicate::ugt, Predicate::ult),
+                               std::pair(Predicate::uge, Predicate::ule)})
+    if (predicate == greater)
+      return {less, right, left};
+  return {predicate, left, right};
+}
+
+SmallVector<Comparison>
+arena::getComparisons(SmallVector<Condition> conditions) {
+  SmallVector<Comparison> comparisons;
+  for (size_t next = 0; next < std::min(conditions.size(), kMaxConditionsRead);
+       ++next) {
+    auto [flag, holds] = stripNegation(conditions[next]);
+    Operation *op = flag.getDefiningOp();
+    if (holds ? isa_and_present<arith::AndIOp>(op)
+              : isa_and_present<arith::OrIOp>(op))
+      conditions.append(
+          {{op->getOperand(0), holds}, {op->getOperand(1), holds}});
+    if (auto compare = dyn_cast_if_present<arith::CmpIOp>(op))
+      comparisons.push_back(
+          getAscending(holds ? compare.getPredicate()
+                             : arith::invertPredicate(compare.getPredicate()),
+                       compare.getLhs(), compare.getRhs()));
+  }
+  return comparisons;
 }

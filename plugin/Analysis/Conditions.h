@@ -3,6 +3,7 @@
 #ifndef ARENAPLANNER_ANALYSIS_CONDITIONS_H
 #define ARENAPLANNER_ANALYSIS_CONDITIONS_H
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Dominance.h"
 
 namespace mlir::arena {
@@ -11,6 +12,13 @@ namespace mlir::arena {
 struct Condition {
   Value value;
   bool holds;
+};
+
+/// A relation that holds between two integers. It is never "greater".
+struct Comparison {
+  arith::CmpIPredicate predicate;
+  Value left;
+  Value right;
 };
 
 Condition stripNegation(Condition condition);
@@ -27,6 +35,9 @@ std::optional<Condition> getEdgeCondition(OpOperand &edge);
 /// The nearest of the conditions that are met whenever control is in `block`.
 SmallVector<Condition> getDominatingConditions(Block *block,
                                                DominanceInfo &dominance);
+
+/// The comparisons that follow from `conditions`.
+SmallVector<Comparison> getComparisons(SmallVector<Condition> conditions);
 
 } // namespace mlir::arena
 

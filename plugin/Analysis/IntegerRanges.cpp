@@ -5,13 +5,12 @@
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Interfaces/ShapedOpInterfaces.h"
 #include "mlir/Interfaces/Utils/InferIntRangeCommon.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace mlir::arena;
-
-constexpr size_t kMaxConditionsOnRange = 128;
 
 static ConstantIntRanges getIndexRange(int64_t min, int64_t max) {
   return ConstantIntRanges::fromSigned(APInt(64, min, /*isSigned=*/true),
@@ -23,6 +22,14 @@ static ConstantIntRanges getAnyValue(Type type) {
       ConstantIntRanges::getStorageBitwidth(type));
 }
 
+/// MLIR infers the range of an index in 64 bits. A narrower one wraps sooner.
+static ConstantIntRanges wrapIndex(const ConstantIntRanges &range,
+                                   int64_t maxIndex) {
+  return range.smin().sge(-maxIndex - 1) && range.smax().sle(maxIndex)
+             ? range
+             : getIndexRange(-maxIndex - 1, maxIndex);
+}
+
 /// Code in which a range would be empty never runs. MLIR's inference does not
 /// expect such a range, so it is left as it is.
 static void narrow(ConstantIntRanges &range, const ConstantIntRanges &limits) {
@@ -31,52 +38,31 @@ static void narrow(ConstantIntRanges &range, const ConstantIntRanges &limits) {
     range = both;
 }
 
-/// The values for which `predicate` can be true, with `other` on the right.
+/// The values for which `predicate` can be true, with `other` on its right or
+/// on its left.
 static ConstantIntRanges getSatisfying(arith::CmpIPredicate predicate,
-                                       const ConstantIntRanges &other) {
+                                       const ConstantIntRanges &other,
+                                       bool isOnRight) {
   using Predicate = arith::CmpIPredicate;
   auto any = ConstantIntRanges::maxRange(other.smin().getBitWidth());
+  if (predicate == Predicate::eq || predicate == Predicate::ne)
+    return predicate == Predicate::eq ? other : any;
   // A limit wraps only where no value passes, so that any answer is right.
-  switch (predicate) {
-  case Predicate::eq:
-    return other;
-  case Predicate::ne:
-    return any;
-  case Predicate::slt:
-  case Predicate::sle:
-    return ConstantIntRanges::fromSigned(
-        any.smin(), other.smax() - (predicate == Predicate::slt));
-  case Predicate::sgt:
-  case Predicate::sge:
-    return ConstantIntRanges::fromSigned(
-        other.smin() + (predicate == Predicate::sgt), any.smax());
-  case Predicate::ult:
-  case Predicate::ule:
-    return ConstantIntRanges::fromUnsigned(
-        any.umin(), other.umax() - (predicate == Predicate::ult));
-  case Predicate::ugt:
-  case Predicate::uge:
-    return ConstantIntRanges::fromUnsigned(
-        other.umin() + (predicate == Predicate::ugt), any.umax());
-  }
-  llvm_unreachable("unknown predicate");
-}
-
-/// The predicate that gives the same answer with its operands swapped.
-static arith::CmpIPredicate mirror(arith::CmpIPredicate predicate) {
-  using Predicate = arith::CmpIPredicate;
-  for (auto [a, b] : {std::pair(Predicate::slt, Predicate::sgt),
-                      std::pair(Predicate::sle, Predicate::sge),
-                      std::pair(Predicate::ult, Predicate::ugt),
-                      std::pair(Predicate::ule, Predicate::uge)})
-    if (predicate == a || predicate == b)
-      return predicate == a ? b : a;
-  return predicate;
+  bool isStrict = predicate == Predicate::slt || predicate == Predicate::ult;
+  if (predicate == Predicate::slt || predicate == Predicate::sle)
+    return isOnRight ? ConstantIntRanges::fromSigned(any.smin(),
+                                                     other.smax() - isStrict)
+                     : ConstantIntRanges::fromSigned(other.smin() + isStrict,
+                                                     any.smax());
+  return isOnRight ? ConstantIntRanges::fromUnsigned(any.umin(),
+                                                     other.umax() - isStrict)
+                   : ConstantIntRanges::fromUnsigned(other.umin() + isStrict,
+                                                     any.umax());
 }
 
 static ConstantIntRanges evaluate(AffineExpr expr,
                                   ArrayRef<ConstantIntRanges> operands,
-                                  unsigned numDims) {
+                                  unsigned numDims, int64_t maxIndex) {
   if (auto constant = dyn_cast<AffineConstantExpr>(expr))
     return getIndexRange(constant.getValue(), constant.getValue());
   if (auto dim = dyn_cast<AffineDimExpr>(expr))
@@ -84,8 +70,11 @@ static ConstantIntRanges evaluate(AffineExpr expr,
   if (auto symbol = dyn_cast<AffineSymbolExpr>(expr))
     return operands[numDims + symbol.getPosition()];
   auto binary = cast<AffineBinaryOpExpr>(expr);
-  ConstantIntRanges sides[] = {evaluate(binary.getLHS(), operands, numDims),
-                               evaluate(binary.getRHS(), operands, numDims)};
+  auto getSide = [&](AffineExpr side) {
+    return wrapIndex(evaluate(side, operands, numDims, maxIndex), maxIndex);
+  };
+  ConstantIntRanges sides[] = {getSide(binary.getLHS()),
+                               getSide(binary.getRHS())};
   if (expr.getKind() == AffineExprKind::Add)
     return intrange::inferAdd(sides);
   if (expr.getKind() == AffineExprKind::Mul)
@@ -101,12 +90,14 @@ static ConstantIntRanges evaluate(AffineExpr expr,
 
 /// The range of the least or the greatest of the results of `map`.
 ConstantIntRanges Bounds::getRange(AffineMap map, ValueRange operands,
-                                   bool isMin) {
+                                   bool isMin, Operation *user) {
+  int64_t maxIndex = getMaxIndex(user->getParentRegion());
   auto inputs = llvm::map_to_vector(
-      operands, [&](Value operand) { return getRange(operand); });
+      operands, [&](Value operand) { return getRange(operand, user); });
   std::optional<ConstantIntRanges> range;
   for (AffineExpr expr : map.getResults()) {
-    ConstantIntRanges next = evaluate(expr, inputs, map.getNumDims());
+    ConstantIntRanges next =
+        wrapIndex(evaluate(expr, inputs, map.getNumDims(), maxIndex), maxIndex);
     if (range)
       next =
           (isMin ? intrange::inferMinS : intrange::inferMaxS)({*range, next});
@@ -124,8 +115,10 @@ std::vector<Bounds::LoopRange> Bounds::getLoopRanges(Operation *op) {
   };
   if (auto loop = dyn_cast<affine::AffineForOp>(op)) {
     add(loop.getInductionVar(),
-        getRange(loop.getLowerBoundMap(), loop.getLowerBoundOperands(), false),
-        getRange(loop.getUpperBoundMap(), loop.getUpperBoundOperands(), true),
+        getRange(loop.getLowerBoundMap(), loop.getLowerBoundOperands(), false,
+                 op),
+        getRange(loop.getUpperBoundMap(), loop.getUpperBoundOperands(), true,
+                 op),
         loop.getStepAsInt());
     return result;
   }
@@ -133,9 +126,9 @@ std::vector<Bounds::LoopRange> Bounds::getLoopRanges(Operation *op) {
     for (auto [dim, step] : llvm::enumerate(loop.getSteps()))
       add(loop.getIVs()[dim],
           getRange(loop.getLowerBoundMap(dim), loop.getLowerBoundsOperands(),
-                   false),
+                   false, op),
           getRange(loop.getUpperBoundMap(dim), loop.getUpperBoundsOperands(),
-                   true),
+                   true, op),
           step);
     return result;
   }
@@ -168,7 +161,12 @@ ConstantIntRanges Bounds::getRange(OpFoldResult operand) {
     int64_t constant = cast<IntegerAttr>(cast<Attribute>(operand)).getInt();
     return getIndexRange(constant, constant);
   }
-  ConstantIntRanges any = getAnyValue(value.getType());
+  auto wrap = [&](const ConstantIntRanges &range) {
+    return value.getType().isIndex()
+               ? wrapIndex(range, getMaxIndex(value.getParentRegion()))
+               : range;
+  };
+  ConstantIntRanges any = wrap(getAnyValue(value.getType()));
   if (depth >= kMaxExpressionDepth || !value.getType().isIntOrIndex())
     return any;
   // A value that depends on itself sees this first entry.
@@ -176,7 +174,7 @@ ConstantIntRanges Bounds::getRange(OpFoldResult operand) {
   if (!isNew)
     return known->second;
   llvm::SaveAndRestore deeper(depth, depth + 1);
-  ConstantIntRanges range = inferRange(value);
+  ConstantIntRanges range = wrap(inferRange(value));
   if (const StatedBound *bound = stated.find(value))
     narrow(range, getIndexRange(0, bound->maxShape.front()));
   ranges.find(value)->second = range;
@@ -193,26 +191,11 @@ ConstantIntRanges Bounds::getRange(OpFoldResult operand, Operation *user,
       getDominatingConditions(user->getBlock(), dominance);
   if (given)
     conditions.push_back(*given);
-  for (size_t next = 0;
-       next < std::min(conditions.size(), kMaxConditionsOnRange); ++next) {
-    auto [flag, holds] = stripNegation(conditions[next]);
-    Operation *op = flag.getDefiningOp();
-    if (holds ? isa_and_present<arith::AndIOp>(op)
-              : isa_and_present<arith::OrIOp>(op))
-      conditions.append(
-          {{op->getOperand(0), holds}, {op->getOperand(1), holds}});
-    auto compare = dyn_cast_if_present<arith::CmpIOp>(op);
-    if (!compare)
-      continue;
-    arith::CmpIPredicate predicate =
-        holds ? compare.getPredicate()
-              : arith::invertPredicate(compare.getPredicate());
-    if (compare.getLhs() == value)
-      narrow(range, getSatisfying(predicate, getRange(compare.getRhs())));
-    else if (compare.getRhs() == value)
+  for (auto [predicate, left, right] : getComparisons(std::move(conditions)))
+    if (left == value || right == value)
       narrow(range,
-             getSatisfying(mirror(predicate), getRange(compare.getLhs())));
-  }
+             getSatisfying(predicate, getRange(left == value ? right : left),
+                           /*isOnRight=*/left == value));
   return range;
 }
 
@@ -225,6 +208,8 @@ std::optional<ConstantIntRanges> Bounds::inferFromSources(Value value) {
   };
   if (auto edges = getMergeSources(value)) {
     for (OpOperand *edge : *edges) {
+      if (edge->get() == value)
+        continue;
       auto test = dyn_cast<scf::ConditionOp>(edge->getOwner());
       include(getRange(
           edge->get(), edge->getOwner(),
@@ -256,19 +241,34 @@ ConstantIntRanges Bounds::inferRange(Value value) {
 ConstantIntRanges Bounds::inferFromOperands(OpResult result) {
   Operation *op = result.getOwner();
   ConstantIntRanges range = getAnyValue(result.getType());
+  int64_t maxIndex = getMaxIndex(op->getParentRegion());
+  auto upTo = [&](std::optional<int64_t> max) {
+    return getIndexRange(0, std::min(max.value_or(maxIndex), maxIndex));
+  };
   if (auto measured = getMeasuredDimension(result))
-    return getIndexRange(
-        0, getMaxExtent(measured->first, measured->second).value_or(INT64_MAX));
+    return upTo(getMaxExtent(measured->first, measured->second));
+  if (isa<ShapedDimOpInterface>(op))
+    return upTo(askValueBounds(result, std::nullopt));
   if (isa<affine::AffineApplyOp, affine::AffineMinOp, affine::AffineMaxOp>(op))
     return getRange(op->getAttrOfType<AffineMapAttr>("map").getValue(),
-                    op->getOperands(), isa<affine::AffineMinOp>(op));
+                    op->getOperands(), isa<affine::AffineMinOp>(op), op);
   auto inference = dyn_cast<InferIntRangeInterface>(op);
   if (!inference || op->getNumRegions() != 0 ||
       !llvm::all_of(op->getOperandTypes(),
                     [](Type type) { return type.isIntOrIndex(); }))
     return range;
-  auto operands = llvm::map_to_vector(
-      op->getOperands(), [&](Value operand) { return getRange(operand, op); });
+  // These see the zero extension of a narrow index.
+  bool extendsWithZeros =
+      maxIndex != INT64_MAX &&
+      isa<arith::DivUIOp, arith::CeilDivUIOp, arith::RemUIOp, arith::ShRUIOp,
+          arith::IndexCastUIOp>(op);
+  auto operands = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
+    ConstantIntRanges given = getRange(operand, op);
+    return extendsWithZeros && operand.getType().isIndex() &&
+                   given.smin().isNegative()
+               ? getIndexRange(0, 2 * maxIndex + 1)
+               : given;
+  });
   inference.inferResultRanges(
       operands, [&](Value value, const ConstantIntRanges &inferred) {
         if (value == result)

@@ -191,7 +191,8 @@ func.func @no_limit(%n: index) {
 
 // -----
 
-// What lower-affine makes of affine.min, and the same as a select.
+// What lower-affine makes of affine.min, and the same as a select. Nothing is
+// known of %n and %i, so the ops have to promise that they do not wrap.
 // BYTES: %tile 8 1
 // BYTES: %scaled 64 1
 // BYTES: %least 8 1
@@ -200,9 +201,9 @@ func.func @minimum(%n: index, %i: index) {
   %c8 = arith.constant 8 : index
   %next = arith.addi %i, %c8 : index
   %end = arith.minsi %next, %n : index
-  %length = arith.subi %end, %i : index
+  %length = arith.subi %end, %i overflow<nsw> : index
   %tile = memref.alloc(%length) : memref<?xi8>
-  %bytes = arith.muli %length, %c8 : index
+  %bytes = arith.muli %length, %c8 overflow<nsw> : index
   %scaled = memref.alloc(%bytes) : memref<?xi8>
   %over = arith.cmpi slt, %c8, %n : index
   %0 = arith.select %over, %c8, %n : index
