@@ -1,9 +1,10 @@
 //===- Frames.cpp - How a procedure reaches its frames --------------------===//
 
 #include "Rewrite/Frames.h"
-#include "Rewrite/Sanitizer.h"
+#include "Planning/SanitizerRuntime.h"
 #include "Support/Compat.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
 using namespace mlir;
@@ -63,6 +64,20 @@ void Frames::addArenaArguments() {
                      MemRefType::get({0}, Builder(procedure.op).getI8Type()));
 }
 
+/// All of `arena`, at an address that LLVM cannot trace. The sanitizer does not
+/// check an access that is known to be inside a global or an `alloca`.
+static Value hideOrigin(Value arena, Slicer &slicer) {
+  OpBuilder prologue = slicer.getPrologue();
+  Value zero = slicer.getIndex(0);
+  // No byte of an empty region is poisoned, so the answer is zero.
+  Value shift = create<func::CallOp>(prologue, arena.getLoc(), kQueryFunction,
+                                     zero.getType(), ValueRange{zero, zero})
+                    .getResult(0);
+  return slicer.sliceBlock(prologue, arena.getLoc(), {arena},
+                           cast<MemRefType>(arena.getType()).getDimSize(0),
+                           shift);
+}
+
 Address Frames::createBodyFrame(unsigned poolIndex) {
   const Pool &pool = layout.pools[poolIndex];
   const FramePart &part = *layout.getFrame(index).findPart(poolIndex);
@@ -70,7 +85,8 @@ Address Frames::createBodyFrame(unsigned poolIndex) {
     if (Value arena = storage.materialize(index, poolIndex, slicer)) {
       if (settings.mode == ArenaMode::Allocate && !pool.isWorkgroupMemory)
         heapArenas.push_back(arena);
-      hasStackArena |= bool(arena.getDefiningOp<memref::AllocaOp>());
+      hasStackArena |=
+          settings.mode == ArenaMode::Stack && !pool.isWorkgroupMemory;
       if (settings.sanitize && !pool.memorySpace && !runsOnGPU(procedure.op) &&
           (settings.mode == ArenaMode::Global || hasStackArena))
         arena = hideOrigin(arena, slicer);

@@ -11,7 +11,6 @@
 #include "Rewrite/Frames.h"
 #include "Rewrite/Poison.h"
 #include "Rewrite/Sanitizer.h"
-#include "Rewrite/SlotEvents.h"
 #include "Rewrite/Storage.h"
 #include "Support/Compat.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -55,9 +54,6 @@ private:
   Address chooseSlot(OpBuilder &builder, Location loc,
                      const Occupant &occupant);
   void poison(const Fill &fill);
-  void markSlot(const SlotEvent &event);
-  void markFrame(OpBuilder builder, StringRef function);
-  void sanitize();
   Value sliceSite(const Occupant &occupant);
   void passFrame(unsigned call, MutableArrayRef<Value> resultSlots);
 
@@ -142,21 +138,6 @@ void ProcedureRewriter::poison(const Fill &fill) {
            slicer);
 }
 
-/// The sizes that the allocation `op` is given for its dynamic dimensions.
-static SmallVector<Value> getDynamicSizes(OpBuilder &builder, Operation *op) {
-  if (auto alloc = dyn_cast<memref::AllocOp>(op))
-    return alloc.getDynamicSizes();
-  if (isa<memref::ReallocOp>(op))
-    return op->getOperands().drop_front();
-  SmallVector<Value> sizes;
-  auto type = cast<MemRefType>(op->getResult(0).getType());
-  for (int64_t dim : llvm::seq(type.getRank()))
-    if (type.isDynamicDim(dim))
-      sizes.push_back(builder.createOrFold<memref::DimOp>(
-          op->getLoc(), op->getOperand(0), dim));
-  return sizes;
-}
-
 /// Copies as much of the one-dimensional `from` as fits in `to`.
 static void copyPrefix(OpBuilder &builder, Location loc, Value from, Value to) {
   if (cast<MemRefType>(from.getType()).getDimSize(0) == 0 ||
@@ -223,83 +204,6 @@ Value ProcedureRewriter::sliceSite(const Occupant &occupant) {
 }
 
 //===----------------------------------------------------------------------===//
-// Sanitizing
-//===----------------------------------------------------------------------===//
-
-/// The bytes that `allocation` has on this run, or null if all of its slot.
-static Value getDynamicBytes(OpBuilder &builder, Operation *allocation,
-                             const TargetSizes &sizes, Slicer &slicer) {
-  MemRefType type = getStorageType(allocation->getResult(0));
-  if (type.hasStaticShape() || !type.getLayout().isIdentity())
-    return {};
-  uint64_t factor =
-      sizes.getElement(type.getElementType()).value_or(Footprint{1}).size;
-  for (int64_t extent : type.getShape())
-    factor *= ShapedType::isDynamic(extent) ? 1 : extent;
-  Value bytes = slicer.getIndex(factor);
-  for (Value size : getDynamicSizes(builder, allocation))
-    bytes = create<arith::MulIOp>(builder, allocation->getLoc(), bytes, size);
-  return bytes;
-}
-
-void ProcedureRewriter::markSlot(const SlotEvent &event) {
-  const SlotRequest &slot = facts.slots[event.slot];
-  OpBuilder builder(event.before);
-  auto mark = [&](StringRef function, Value bytes) {
-    uint64_t unit =
-        layout.pools[layout.procedures[index].slots[event.slot].pool].unit;
-    markBytes(builder, event.before->getLoc(), function, getSlot(event.slot),
-              unit, bytes, slicer);
-  };
-  Value whole = slicer.getIndex(slot.footprint.size);
-  const Occupant &first = facts.occupants[slot.occupants.front()];
-  bool isPort = first.isSite() && program.sites[first.index].kind == Site::Port;
-  bool fills = settings.poison && !isPort && event.kind != SlotEvent::Resume;
-  if (fills) {
-    mark(kAllowFunction, whole);
-    poison({event.before, index, event.slot});
-  }
-  Value bytes =
-      event.allocation && event.kind != SlotEvent::End
-          ? getDynamicBytes(builder, event.allocation, *procedure.sizes, slicer)
-          : nullptr;
-  if (bytes || event.kind == SlotEvent::End)
-    mark(kForbidFunction, whole);
-  if (event.kind == SlotEvent::End)
-    return;
-  // A size that is negative, or over its stated bound, is the program's fault.
-  mark(kAllowFunction,
-       bytes ? create<arith::MinUIOp>(builder, bytes.getLoc(), bytes, whole)
-             : whole);
-}
-
-void ProcedureRewriter::markFrame(OpBuilder builder, StringRef function) {
-  for (const FramePart &part : layout.getFrame(index).parts)
-    if (const Pool &pool = layout.pools[part.pool]; !pool.memorySpace)
-      markBytes(builder, procedure.op->getLoc(), function,
-                frames.getAddress(0, {part.pool, 0}), pool.unit,
-                slicer.getIndex(part.footprint.size), slicer);
-}
-
-/// A frame is forbidden as a whole, with the frames in it, by the procedure at
-/// which control enters. Each slot is then allowed for just its lifetime.
-void ProcedureRewriter::sanitize() {
-  const Facts &all = state.decision.facts;
-  const Hosting &hosting = all.hierarchy.hosting[index];
-  std::vector<SlotEvent> events = findSlotEvents(all, index);
-  bool ownsFrame = hosting.frame == FrameKind::Root || procedure.isEntry;
-  if (ownsFrame)
-    markFrame(slicer.getPrologue(), kForbidFunction);
-  for (const SlotEvent &event : events)
-    markSlot(event);
-  // A global frame stays forbidden, unless a caller has a use for its bytes.
-  if (ownsFrame && (settings.mode != ArenaMode::Global || settings.ioInArena ||
-                    hosting.isRecursive))
-    for (OpBuilder &exit : getExits(*procedure.body))
-      markFrame(exit, kAllowFunction);
-}
-
-//===----------------------------------------------------------------------===//
 // Calls
 //===----------------------------------------------------------------------===//
 
@@ -346,8 +250,8 @@ void ProcedureRewriter::run() {
     slicer.reserveIndices(facts.slots.size());
   addResultSlots();
   frames.addArenaArguments();
-  if (settings.sanitize && !runsOnGPU(procedure.op))
-    sanitize();
+  if (settings.sanitize)
+    sanitizeProcedure(index, state.decision, settings, frames, slicer);
   if (settings.poison)
     for (const Fill &fill : state.fills[index])
       poison(fill);

@@ -1,7 +1,15 @@
 //===- Sanitizer.cpp - Calls to AddressSanitizer --------------------------===//
+//
+// A frame is forbidden as a whole, with the frames in it, by the procedure at
+// which control enters. Each slot is then allowed for just its lifetime.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Rewrite/Sanitizer.h"
 #include "Analysis/Passthrough.h"
+#include "Planning/SanitizerRuntime.h"
+#include "Rewrite/Poison.h"
+#include "Rewrite/SlotEvents.h"
 #include "Support/Compat.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -42,32 +50,114 @@ void arena::enableSanitizer(const Program &program) {
   }
 }
 
-void arena::markBytes(OpBuilder &builder, Location loc, StringRef function,
-                      Address address, uint64_t unit, Value bytes,
-                      Slicer &slicer) {
-  Value start = create<memref::ExtractAlignedPointerAsIndexOp>(builder, loc,
-                                                               address.base);
-  if (!cast<MemRefType>(address.base.getType()).getLayout().isIdentity()) {
-    Value offset =
-        create<memref::ExtractStridedMetadataOp>(builder, loc, address.base)
-            .getOffset();
-    offset = create<arith::MulIOp>(builder, loc, offset, slicer.getIndex(unit));
-    start = create<arith::AddIOp>(builder, loc, start, offset);
+namespace {
+struct Marker {
+  void mark(OpBuilder &builder, Location loc, StringRef function,
+            unsigned scope, Place place, Value bytes);
+  void markFrame(OpBuilder builder, StringRef function);
+  Value getBytes(OpBuilder &builder, const SlotEvent &event);
+  void markSlot(const SlotEvent &event);
+
+  unsigned index;
+  const Facts &facts;
+  const Layout &layout;
+  const Settings &settings;
+  Frames &frames;
+  Slicer &slicer;
+};
+} // namespace
+
+void Marker::mark(OpBuilder &builder, Location loc, StringRef function,
+                  unsigned scope, Place place, Value bytes) {
+  auto [base, offset] = frames.getAddress(scope, place);
+  uint64_t unit = layout.pools[place.pool].unit;
+  Value start =
+      create<memref::ExtractAlignedPointerAsIndexOp>(builder, loc, base);
+  if (!cast<MemRefType>(base.getType()).getLayout().isIdentity()) {
+    Value shift = create<memref::ExtractStridedMetadataOp>(builder, loc, base)
+                      .getOffset();
+    shift = create<arith::MulIOp>(builder, loc, shift, slicer.getIndex(unit));
+    start = create<arith::AddIOp>(builder, loc, start, shift);
   }
-  start = builder.createOrFold<arith::AddIOp>(
-      loc, start, slicer.getIndex(address.offset * unit));
+  start = builder.createOrFold<arith::AddIOp>(loc, start,
+                                              slicer.getIndex(offset * unit));
   create<func::CallOp>(builder, loc, function, TypeRange(),
                        ValueRange{start, bytes});
 }
 
-Value arena::hideOrigin(Value arena, Slicer &slicer) {
-  OpBuilder prologue = slicer.getPrologue();
-  Value zero = slicer.getIndex(0);
-  // No byte of an empty region is poisoned, so the answer is zero.
-  Value shift = create<func::CallOp>(prologue, arena.getLoc(), kQueryFunction,
-                                     zero.getType(), ValueRange{zero, zero})
-                    .getResult(0);
-  return slicer.sliceBlock(prologue, arena.getLoc(), {arena},
-                           cast<MemRefType>(arena.getType()).getDimSize(0),
-                           shift);
+void Marker::markFrame(OpBuilder builder, StringRef function) {
+  for (const FramePart &part : layout.getFrame(index).parts)
+    if (!layout.pools[part.pool].memorySpace)
+      mark(builder, facts.program.procedures[index].op->getLoc(), function, 0,
+           {part.pool, 0}, slicer.getIndex(part.footprint.size));
+}
+
+/// The size of this run's buffer where that is known, or else of its slot.
+Value Marker::getBytes(OpBuilder &builder, const SlotEvent &event) {
+  Value whole =
+      slicer.getIndex(facts.procedures[index].slots[event.slot].footprint.size);
+  if (!event.allocation)
+    return whole;
+  MemRefType type = getStorageType(event.allocation->getResult(0));
+  if (type.hasStaticShape() || !type.getLayout().isIdentity())
+    return whole;
+  uint64_t factor = facts.program.procedures[index]
+                        .sizes->getElement(type.getElementType())
+                        .value_or(Footprint{1})
+                        .size;
+  for (int64_t extent : type.getShape())
+    factor *= ShapedType::isDynamic(extent) ? 1 : extent;
+  Location loc = event.allocation->getLoc();
+  Value bytes = slicer.getIndex(factor);
+  for (Value size : getDynamicSizes(builder, event.allocation))
+    bytes = create<arith::MulIOp>(builder, loc, bytes, size);
+  // If a bound is wrong, the overrun has to be reported.
+  return create<arith::MinUIOp>(builder, loc, bytes, whole);
+}
+
+void Marker::markSlot(const SlotEvent &event) {
+  const SlotRequest &slot = facts.procedures[index].slots[event.slot];
+  Place place = layout.procedures[index].slots[event.slot];
+  OpBuilder builder(event.before);
+  Location loc = event.before->getLoc();
+  Value whole = slicer.getIndex(slot.footprint.size);
+  const Occupant &first = facts.procedures[index].occupants[slot.occupants[0]];
+  bool isPort =
+      first.isSite() && facts.program.sites[first.index].kind == Site::Port;
+  if (settings.poison && !isPort && event.kind != SlotEvent::Resume) {
+    mark(builder, loc, kAllowFunction, slot.scope, place, whole);
+    emitFill(
+        builder, loc,
+        slicer.sliceBlock(builder, loc, frames.getAddress(slot.scope, place),
+                          slot.footprint.size / layout.pools[place.pool].unit),
+        slicer);
+  }
+  Value allowed =
+      event.kind == SlotEvent::End ? nullptr : getBytes(builder, event);
+  if (allowed != whole)
+    mark(builder, loc, kForbidFunction, slot.scope, place, whole);
+  if (allowed)
+    mark(builder, loc, kAllowFunction, slot.scope, place, allowed);
+}
+
+void arena::sanitizeProcedure(unsigned index, const Decision &decision,
+                              const Settings &settings, Frames &frames,
+                              Slicer &slicer) {
+  const Procedure &procedure = decision.facts.program.procedures[index];
+  const Hosting &hosting = decision.facts.hierarchy.hosting[index];
+  if (runsOnGPU(procedure.op))
+    return;
+  std::vector<SlotEvent> events = findSlotEvents(decision.facts, index);
+  Marker marker{index,    decision.facts, decision.layout,
+                settings, frames,         slicer};
+  bool ownsFrame = hosting.frame == FrameKind::Root || procedure.isEntry;
+  if (ownsFrame)
+    marker.markFrame(slicer.getPrologue(), kForbidFunction);
+  for (const SlotEvent &event : events)
+    marker.markSlot(event);
+  // A global frame stays forbidden, unless a caller has a use for its bytes.
+  if (ownsFrame && (settings.mode != ArenaMode::Global || settings.ioInArena ||
+                    hosting.isRecursive))
+    for (OpBuilder &exit : getExits(*procedure.body))
+      marker.markFrame(exit, kAllowFunction);
 }

@@ -173,6 +173,20 @@ Value Slicer::sliceBuffer(OpBuilder &builder, Location loc, Address address,
       getAsIndexOpFoldResult(builder.getContext(), strides));
 }
 
+SmallVector<Value> arena::getDynamicSizes(OpBuilder &builder, Operation *op) {
+  if (auto alloc = dyn_cast<memref::AllocOp>(op))
+    return alloc.getDynamicSizes();
+  if (isa<memref::ReallocOp>(op))
+    return op->getOperands().drop_front();
+  SmallVector<Value> sizes;
+  auto type = cast<MemRefType>(op->getResult(0).getType());
+  for (int64_t dim : llvm::seq(type.getRank()))
+    if (type.isDynamicDim(dim))
+      sizes.push_back(builder.createOrFold<memref::DimOp>(
+          op->getLoc(), op->getOperand(0), dim));
+  return sizes;
+}
+
 void arena::replaceBuffer(Value from, Value to) {
   // Which dimensions a subview drops is read from types that still agree.
   SmallVector<std::pair<Operation *, llvm::SmallBitVector>> views;

@@ -67,6 +67,9 @@ private:
   llvm::SmallDenseMap<Attribute, Value, 16> indices;
 };
 
+/// The sizes that the allocation `op` is given for its dynamic dimensions.
+SmallVector<Value> getDynamicSizes(OpBuilder &builder, Operation *op);
+
 /// Replaces all uses of `from`. If `to` has another layout, updates the types
 /// of the views that are derived from it.
 void replaceBuffer(Value from, Value to);
