@@ -12,12 +12,13 @@
 using namespace mlir;
 using namespace mlir::arena;
 
-/// Whether `op` belongs to a coroutine, at any stage of its lowering.
+/// Whether `op` is a coroutine or part of one, at any stage of its lowering.
 static bool isCoroutineOp(Operation *op) {
   StringRef name = op->getName().getStringRef();
   if (name == "llvm.call_intrinsic")
     name = op->getAttrOfType<StringAttr>("intrin");
-  return name.starts_with("async.coro.") || name.starts_with("llvm.coro.") ||
+  return name == "async.func" || name.starts_with("async.coro.") ||
+         name.starts_with("llvm.coro.") ||
          name.starts_with("llvm.intr.coro.") ||
          (name.starts_with("async.runtime.") && name.ends_with("resume"));
 }
@@ -124,7 +125,8 @@ LogicalResult ProgramCollector::visitProcedures(Operation *op,
         program.procedures.emplace_back(Procedure{op, &region, sizes});
     procedure.isEntry = op == program.root || !function || hasUnseenCallers(op);
     procedure.isReplaceable = mayBeReplaced(op);
-    procedure.isResumable = hasPassthrough(op, "presplitcoroutine");
+    procedure.isResumable =
+        isCoroutineOp(op) || hasPassthrough(op, "presplitcoroutine");
     auto gpuFunction = dyn_cast<gpu::GPUFuncOp>(op);
     procedure.isKernel = gpuFunction && gpuFunction.isKernel();
     program.procedureIndices[&region] = index;

@@ -123,8 +123,8 @@ func.func @callers(%x: memref<i8>) {
 
 // Each stage of a coroutine's lowering, and setjmp.
 // OPTIONS: arena-mode=global
-// STAYS-ON-HEAP: coroutine %runtime %intrinsic %named %marked %jumps
-// STAYS-ON-HEAP: concurrent-function %unlowered %below
+// STAYS-ON-HEAP: coroutine %unlowered %runtime %intrinsic %named %marked %jumps
+// STAYS-ON-HEAP: concurrent-function %below
 // STAYS-ON-HEAP: escapes %lent
 async.func @unlowered() -> !async.token {
   %unlowered = memref.alloc() : memref<8xi8>
