@@ -16,8 +16,11 @@ using namespace mlir;
 using namespace mlir::arena;
 using llvm::DynamicAPInt;
 
-/// Beyond this, an unknown has its range and nothing else.
-constexpr size_t kMaxUnknowns = 16;
+/// The nearest values are tried alone first, since the cases of those further
+/// off may use up the search. The rest have their ranges and nothing else.
+constexpr size_t kUnknownsInRounds[] = {8, 16};
+/// One large affine map can overshoot a round.
+constexpr size_t kMaxUnknowns = 32;
 
 class Bounds::Relations {
 public:
@@ -32,7 +35,6 @@ public:
 private:
   using Case = LinearSystem::Case;
 
-  bool isFull() const { return system.getNumUnknowns() >= kMaxUnknowns; }
   void requireWrapped(const LinearForm &result, const LinearForm &exact);
   LinearForm wrap(const LinearForm &exact);
   LinearForm divideDown(const LinearForm &dividend, int64_t divisor);
@@ -241,17 +243,26 @@ void Bounds::Relations::define(Value value) {
 
 std::optional<int64_t> Bounds::Relations::maximize(const LinearForm &form,
                                                    int64_t limit) {
-  for (size_t next = 0; next < queue.size() && !isFull(); ++next)
-    define(queue[next]);
-  for (Comparison known : getComparisons(
-           getDominatingConditions(user->getBlock(), bounds.dominance)))
-    if (!isFull() && (llvm::is_contained(queue, known.left) ||
-                      llvm::is_contained(queue, known.right)))
-      system.require(compare(known));
-  // One large affine map can overshoot.
-  if (system.getNumUnknowns() > 2 * kMaxUnknowns)
-    return std::nullopt;
-  return system.maximize(form, limit);
+  SmallVector<Comparison> guards = getComparisons(
+      getDominatingConditions(user->getBlock(), bounds.dominance));
+  std::optional<int64_t> bound;
+  size_t next = 0;
+  for (size_t size : kUnknownsInRounds) {
+    for (; next < queue.size() && system.getNumUnknowns() < size; ++next) {
+      define(queue[next]);
+      for (Comparison guard : guards)
+        if (guard.left == queue[next] || guard.right == queue[next])
+          system.require(compare(guard));
+    }
+    if (system.getNumUnknowns() > kMaxUnknowns)
+      break;
+    if (std::optional<int64_t> lower =
+            system.maximize(form, bound.value_or(limit)))
+      bound = lower;
+    if (next == queue.size())
+      break;
+  }
+  return bound;
 }
 
 std::optional<int64_t> Bounds::solveDistance(Value from, Value to,

@@ -86,7 +86,35 @@ func.func @tiles(%n: index, %x: memref<?xi8>) {
 
 // -----
 
-// With 32 bits, the least i32 less one is large, and so is -1 as unsigned.
+// The cases of the outer loops do not use up the search.
+// BYTES: %a 12 1
+func.func @three_levels(%n: index) {
+  %c0 = arith.constant 0 : index
+  %c3 = arith.constant 3 : index
+  %c4 = arith.constant 4 : index
+  %c8 = arith.constant 8 : index
+  %c64 = arith.constant 64 : index
+  scf.for %i = %c0 to %n step %c64 {
+    %0 = arith.addi %i, %c64 : index
+    %outer = arith.minsi %0, %n : index
+    scf.for %j = %i to %outer step %c8 {
+      %1 = arith.addi %j, %c8 : index
+      %middle = arith.minsi %1, %outer : index
+      scf.for %k = %j to %middle step %c3 {
+        %2 = arith.addi %k, %c3 : index
+        %inner = arith.minsi %2, %middle : index
+        %length = arith.subi %inner, %k : index
+        %bytes = arith.muli %length, %c4 : index
+        %a = memref.alloc(%bytes) : memref<?xi8>
+      }
+    }
+  }
+  return
+}
+
+// -----
+
+// With 32 bits, four times an i32 can wrap, and -1 as unsigned has 32 ones.
 // STAYS-ON-HEAP: unbounded-size %wrapped
 // BYTES: %top 15 1
 module attributes {dlti.dl_spec = #dlti.dl_spec<#dlti.dl_entry<index, 32 : i32>>} {
