@@ -18,18 +18,27 @@ static bool isGPUDialect(StringRef dialect) {
       dialect);
 }
 
+static bool textStartsWith(Operation *op, StringRef attribute,
+                           ArrayRef<StringRef> prefixes) {
+  auto text = op->getAttrOfType<StringAttr>(attribute);
+  return text && llvm::any_of(prefixes, [&](StringRef prefix) {
+           return text.getValue().starts_with(prefix);
+         });
+}
+
 bool arena::suggestsGPU(Operation *op) {
-  if (isGPUDialect(op->getName().getDialectNamespace()))
+  constexpr StringRef kIntrinsics[] = {"llvm.nvvm.", "llvm.amdgcn.",
+                                       "__spirv_"};
+  if (isGPUDialect(op->getName().getDialectNamespace()) ||
+      textStartsWith(op, "intrin", kIntrinsics))
     return true;
   if (op->getNumRegions() == 0)
     return false;
   // A parallel loop may be mapped to threads.
-  if (op->hasAttr("mapping"))
+  if (op->hasAttr("mapping") ||
+      textStartsWith(op, SymbolTable::getSymbolAttrName(), kIntrinsics) ||
+      textStartsWith(op, "llvm.target_triple", {"nvptx", "amdgcn", "spir"}))
     return true;
-  if (auto triple = op->getAttrOfType<StringAttr>("llvm.target_triple"))
-    for (StringRef target : {"nvptx", "amdgcn", "spir"})
-      if (triple.getValue().starts_with(target))
-        return true;
   return llvm::any_of(op->getDiscardableAttrs(), [](NamedAttribute attribute) {
     return isGPUDialect(attribute.getName().getValue().split('.').first);
   });

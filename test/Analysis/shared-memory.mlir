@@ -37,6 +37,15 @@ func.func @by_its_ops() {
 // -----
 
 // STAYS-ON-HEAP: workgroup-memory %a
+func.func @by_an_intrinsic() {
+  %a = memref.alloc() : memref<8xi8, 3>
+  llvm.call_intrinsic "llvm.amdgcn.s.barrier"() : () -> ()
+  return
+}
+
+// -----
+
+// STAYS-ON-HEAP: workgroup-memory %a
 module attributes {llvm.target_triple = "nvptx64-nvidia-cuda"} {
   func.func @by_its_target() {
     %a = memref.alloc() : memref<8xi8, 3>
