@@ -5,5 +5,7 @@ target_sources(ArenaPlannerObjects PRIVATE
   LowerTosa.cpp
   OutParameters.cpp
   SharedResults.cpp
+  TosaChecks.cpp
+  TosaKernels.cpp
   WeightTransposes.cpp
 )
