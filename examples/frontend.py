@@ -8,6 +8,7 @@ import ctypes
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -29,12 +30,20 @@ void {function}(void *arena);
 """
 
 
+class Error(SystemExit):
+    """Ends the program with a message for the user, and no traceback."""
+
+    def __init__(self, message: str):
+        super().__init__(f"error: {message}")
+
+
 @dataclass(frozen=True)
 class Model:
     function: str
     object_file: Path
     header: Path
     arena_bytes: int
+    alignment: int
     stack_bytes: int
     inputs: list[slice]
     outputs: list[slice]
@@ -49,7 +58,7 @@ def run(*command: str | Path, stdin: bytes = b"") -> subprocess.CompletedProcess
     try:
         done = subprocess.run(command, input=stdin, capture_output=True, check=False)
     except OSError as error:
-        sys.exit(f"error: cannot run {command[0]}: {error.strerror}")
+        raise Error(f"cannot run {command[0]}: {error.strerror}") from None
     if done.returncode:
         # A diagnostic may quote a line that holds a whole tensor of weights.
         lines = [line[:300] for line in done.stderr.decode(errors="replace").splitlines()[:20]]
@@ -70,6 +79,22 @@ def to_identifier(text: str) -> str:
     return name if name[:1].isalpha() else f"model_{name}".rstrip("_")
 
 
+def merge_options(text: str, fixed: dict[str, str]) -> dict[str, str]:
+    """The user's options for arena-pipeline, with those on which the header's promises rest."""
+    try:
+        words = [word.partition("=") for word in shlex.split(text)]
+    except ValueError as error:
+        raise Error(f"cannot read --options: {error}") from None
+    options = {key: value if equals else "true" for key, equals, value in words}
+    for key, value in options.items():
+        if not re.fullmatch("[a-z-]+", key):
+            raise Error(f"cannot read --options: '{key}' is not the name of an option")
+        if fixed.get(key, value) != value:
+            raise Error(f"--options cannot set {key}: the model is one function over the arena that its caller "
+                        "passes, and the header describes that")
+    return options | fixed
+
+
 def compile_model(mlir: bytes, name: str, args: argparse.Namespace) -> Model:
     """Compiles a module whose only public function is NAME_invoke. Writes nothing after an error."""
     triple = args.target or run("llvm-config", "--host-target").stdout.decode().strip()
@@ -79,15 +104,18 @@ def compile_model(mlir: bytes, name: str, args: argparse.Namespace) -> Model:
     function = f"{name}_invoke"
 
     with tempfile.TemporaryDirectory() as scratch:
-        report, header = Path(scratch, "plan.json"), Path(scratch, "plan.h")
-        options = (f"arena-mode=add-arg io-in-arena require-no-heap name={name} "
-                   f"report={report} header={header} {args.options}").strip()
+        header = Path(scratch, "plan.h")
+        options = merge_options(args.options, {"arena-mode": "add-arg", "addressing": "bytes", "io-in-arena": "true",
+                                               "require-no-heap": "true", "name": name, "header": str(header)})
+        report = Path(scratch, "plan.json")
+        copy_of_report, options["report"] = options.get("report"), str(report)
+        text = " ".join(f'{key}="{value}"' for key, value in options.items())
         planned = run("mlir-opt", f"--load-pass-plugin={args.plugin.resolve()}",
-                      f"--pass-pipeline=builtin.module(arena-pipeline{{{options}}},{lower})", stdin=mlir).stdout
-        arenas = json.loads(report.read_text())["arenas"]
-        header_text = header.read_text()
+                      f"--pass-pipeline=builtin.module(arena-pipeline{{{text}}},{lower})", stdin=mlir).stdout
+        report_text, header_text = report.read_text(), header.read_text()
+    arenas = json.loads(report_text)["arenas"]
     if len(arenas) != 1:
-        sys.exit(f"error: the model needs {len(arenas)} arenas, and this example passes one")
+        raise Error(f"the model needs {len(arenas)} arenas, and its function takes one")
 
     llvm_ir = run("mlir-translate", "--mlir-to-llvmir", stdin=planned).stdout
     relocation = [] if args.target else ["--relocation-model=pic"]
@@ -99,29 +127,38 @@ def compile_model(mlir: bytes, name: str, args: argparse.Namespace) -> Model:
         return [slice(port["offset"], port["offset"] + port["size"]) for port in ordered if port["output"] == output]
 
     model = Model(function, args.output / f"{name}.o", args.output / f"{name}.h", arenas[0]["size"],
-                  sum(map(int, re.findall(rb"(\d+) stack bytes", compiled.stderr))), ports(False), ports(True))
+                  arenas[0]["alignment"], sum(map(int, re.findall(rb"(\d+) stack bytes", compiled.stderr))),
+                  ports(False), ports(True))
     header_text += "\n/* The same arguments, by their role. */\n"
     for role, places in [("INPUT", model.inputs), ("OUTPUT", model.outputs)]:
         for index, place in enumerate(places):
             header_text += (f"#define {name.upper()}_{role}{index}_OFFSET {place.start}\n"
                             f"#define {name.upper()}_{role}{index}_SIZE {place.stop - place.start}\n")
-    args.output.mkdir(parents=True, exist_ok=True)
-    model.object_file.write_bytes(compiled.stdout)
-    model.header.write_text(header_text + DECLARATION.format(prefix=name.upper(), function=function))
+    try:
+        args.output.mkdir(parents=True, exist_ok=True)
+        if copy_of_report:
+            Path(copy_of_report).write_text(report_text)
+        model.object_file.write_bytes(compiled.stdout)
+        model.header.write_text(header_text + DECLARATION.format(prefix=name.upper(), function=function))
+    except OSError as error:
+        raise Error(f"cannot write {error.filename}: {error.strerror}") from None
     return model
 
 
-def invoke(model: Model, inputs: list[bytes]) -> list[bytes]:
-    """Runs a model that was compiled for this machine."""
+def invoke(model: Model, calls: list[list[bytes]]) -> list[list[bytes]]:
+    """Runs a model that was compiled for this machine on each list of inputs in turn, in one arena."""
     with tempfile.TemporaryDirectory() as scratch:
         library = os.path.join(scratch, "model.so")
         run("gcc", "-shared", model.object_file.resolve(), "-lm", "-o", library)
         function = ctypes.CDLL(library)[model.function]
     # Stale bytes, so that the model cannot rely on zeros.
-    storage = ctypes.create_string_buffer(b"\xa5" * (model.arena_bytes + 4096))
-    start = -ctypes.addressof(storage) % 4096
+    storage = ctypes.create_string_buffer(b"\xa5" * (model.arena_bytes + model.alignment))
+    start = -ctypes.addressof(storage) % model.alignment
     arena = memoryview(storage).cast("B")[start : start + model.arena_bytes]
-    for place, data in zip(model.inputs, inputs, strict=True):
-        arena[place] = data
-    function(ctypes.byref(storage, start))
-    return [bytes(arena[place]) for place in model.outputs]
+    results = []
+    for inputs in calls:
+        for place, data in zip(model.inputs, inputs, strict=True):
+            arena[place] = data
+        function(ctypes.byref(storage, start))
+        results.append([bytes(arena[place]) for place in model.outputs])
+    return results

@@ -47,6 +47,11 @@ if not config.sanitize:
     config.available_features.add("unsanitized")
 if any(Path("/usr/lib/llvm-22/lib/clang/22/lib").glob("*/libclang_rt.asan*")) and shutil.which("clang-22"):
     config.available_features.add("asan")
+# FRONTEND_PYTHON is an interpreter with the packages of examples/tflite/requirements.txt.
+if python := os.environ.get("FRONTEND_PYTHON"):
+    config.available_features.add("tflite")
+    examples = Path(__file__).parent.parent / "examples"
+    config.substitutions.append(("%frontend-python", f"env PYTHONPATH={examples}:{examples}/tflite {python} -B"))
 # `--param quick=1` leaves out the slow tests.
 if not lit_config.params.get("quick"):
     config.available_features.add("slow")

@@ -33,7 +33,7 @@ def main() -> None:
         return
 
     wanted = network(image).detach().numpy().ravel()
-    got = np.frombuffer(frontend.invoke(model, [image.numpy().tobytes()])[0], np.float32)
+    got = np.frombuffer(frontend.invoke(model, [[image.numpy().tobytes()]])[0][0], np.float32)
     print(f"Largest difference from PyTorch: {np.abs(got - wanted).max():g}")
     if not np.allclose(got, wanted, rtol=1e-4, atol=1e-5):
         sys.exit("error: the outputs differ")

@@ -1,0 +1,189 @@
+"""Reads and writes .tflite files, as plain graphs of ops and tensors."""
+
+import math
+import struct
+from dataclasses import dataclass, field
+from typing import Any
+
+import flatbuffers
+import numpy as np
+from ai_edge_litert import schema_py_generated as schema
+from frontend import Error
+
+OP_NAMES = {code: name for name, code in vars(schema.BuiltinOperator).items() if name.isupper()}
+TYPE_NAMES = {code: name.lower() for name, code in vars(schema.TensorType).items() if name.isupper()}
+NUMERIC_TYPES = ("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "float16", "float32")
+
+
+class Unsupported(Exception):
+    """Why an op cannot be compiled."""
+
+
+@dataclass(eq=False)
+class Tensor:
+    type: str
+    shape: tuple[int, ...]
+    scales: Any = ()  # One for the tensor, or one for each index along `axis`. Empty unless quantized.
+    zero_points: Any = ()
+    axis: int = 0
+    data: Any = None  # The array of a constant.
+    flaw: str | None = None  # Why no op can use this tensor.
+
+    @property
+    def scale(self) -> Any:
+        if len(self.scales) != 1 or not 0 < self.scales[0] < np.inf:
+            raise Unsupported(f"an {self.type} tensor needs one positive scale")
+        return np.float32(self.scales[0])
+
+    @property
+    def zero_point(self) -> int:
+        return int(self.zero_points[0]) if len(self.zero_points) else 0
+
+    @property
+    def is_quantized(self) -> bool:
+        return len(self.scales) > 0 and not self.is_float
+
+    @property
+    def is_float(self) -> bool:
+        return self.type.startswith("float")
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+
+@dataclass(eq=False)
+class Op:
+    name: str
+    inputs: list[Any]  # None stands for an optional tensor that is left out.
+    outputs: list[Tensor]
+    options: Any = None  # One of the schema's option classes.
+    version: int = 1
+    custom_code: str | None = None
+
+    @property
+    def tensors(self) -> list[Tensor]:
+        return [tensor for tensor in self.inputs + self.outputs if tensor]
+
+
+@dataclass
+class Graph:
+    ops: list[Op]
+    inputs: list[Tensor]
+    outputs: list[Tensor]
+    signatures: list[str] = field(default_factory=list)
+
+    @staticmethod
+    def around(ops: list[Op]) -> "Graph":
+        """The graph that takes what these ops need, and gives all that they compute."""
+        outputs = [tensor for op in ops for tensor in op.outputs]
+        needed = dict.fromkeys(tensor for op in ops for tensor in op.inputs if tensor and tensor.data is None)
+        return Graph(ops, [tensor for tensor in needed if tensor not in outputs], outputs)
+
+
+def read_tensor(tensor: Any, model: Any, file: bytes) -> Tensor:
+    """A dynamic dimension gets the size that the file has as its default, as in TFLite Micro."""
+    shape = () if tensor.shape is None else tuple(map(int, tensor.shape))
+    result = Tensor(TYPE_NAMES.get(tensor.type, "unknown"), shape)
+    quantization, buffer = tensor.quantization, model.buffers[tensor.buffer]
+    if quantization and quantization.scale is not None and quantization.zeroPoint is not None:
+        result.scales, result.zero_points = quantization.scale, quantization.zeroPoint
+        result.axis = quantization.quantizedDimension if len(shape) > 1 else 0
+    raw = file[buffer.offset :][: buffer.size] if buffer.data is None else bytes(buffer.data)
+    if result.type == "int4" and raw:
+        packed = np.frombuffer(raw, np.int8)
+        result.type, raw = "int8", (np.stack([packed << 4, packed], 1) >> 4).tobytes()
+
+    if tensor.isVariable or result.type == "resource":
+        result.flaw = "variables are not supported"
+    elif tensor.sparsity:
+        result.flaw = "sparse tensors are not supported"
+    elif result.type not in NUMERIC_TYPES:
+        result.flaw = f"{result.type} tensors are not supported"
+    elif quantization and quantization.details:
+        result.flaw = "only affine quantization is supported"
+    elif min(shape, default=0) < 0:
+        result.flaw = "a tensor has no static shape"
+    elif raw or 0 in shape:
+        result.data = np.frombuffer(raw, result.type, result.size).reshape(shape)
+    return result
+
+
+def read_graph(number: int, model: Any, file: bytes) -> Graph:
+    graph = model.subgraphs[number]
+    tensors = [read_tensor(tensor, model, file) for tensor in graph.tensors or []]
+
+    def look_up(indices: Any) -> list[Any]:
+        return [] if indices is None else [tensors[index] if index >= 0 else None for index in indices]
+
+    ops = []
+    for op in graph.operators or []:
+        code = model.operatorCodes[op.opcodeIndex]
+        builtin = max(code.builtinCode, code.deprecatedBuiltinCode)
+        ops.append(Op(OP_NAMES.get(builtin, f"builtin {builtin}"), look_up(op.inputs), look_up(op.outputs),
+                      op.builtinOptions, code.version, code.customCode and code.customCode.decode(errors="replace")))
+    signatures = [(signature.signatureKey or b"").decode(errors="replace")
+                  for signature in model.signatureDefs or [] if signature.subgraphIndex == number]
+    inputs = look_up(graph.inputs)
+    for tensor in inputs:
+        tensor.data = None
+    return Graph(ops, inputs, look_up(graph.outputs), signatures)
+
+
+def read(file: bytes) -> list[Graph]:
+    """The first graph is the model. The others are for its control flow, or are other signatures."""
+    if file[4:8] != b"TFL3":
+        raise Error("the file is not a TFLite model")
+    try:
+        model = schema.ModelT.InitFromPackedBuf(file, 0)
+        return [read_graph(number, model, file) for number in range(max(len(model.subgraphs), 1))]
+    except (struct.error, IndexError, TypeError, ValueError):
+        raise Error("the file is damaged") from None
+
+
+def make(table: str, **fields: Any) -> Any:
+    """One of the schema's tables, such as Conv2DOptions."""
+    return getattr(schema, f"{table}T")(**fields)
+
+
+def write_tensor(tensor: Tensor, name: str, model: Any) -> Any:
+    written = make("Tensor", name=name, shape=list(tensor.shape), hasRank=True,
+                   type=getattr(schema.TensorType, tensor.type.upper()))
+    if tensor.is_quantized:
+        written.quantization = make("QuantizationParameters", scale=tensor.scales, zeroPoint=tensor.zero_points,
+                                    quantizedDimension=tensor.axis)
+    if tensor.data is not None:
+        written.buffer = len(model.buffers)
+        model.buffers.append(make("Buffer", data=np.frombuffer(tensor.data.tobytes(), np.uint8)))
+    return written
+
+
+def write_graph(graph: Graph, name: str, model: Any) -> Any:
+    numbers: dict[Tensor, int] = {}
+
+    def number(tensors: list[Any]) -> list[int]:
+        return [numbers.setdefault(tensor, len(numbers)) if tensor else -1 for tensor in tensors]
+
+    written = make("SubGraph", name=name, inputs=number(graph.inputs), outputs=number(graph.outputs), operators=[])
+    for op in graph.ops:
+        kind = getattr(schema.BuiltinOptions, type(op.options).__name__[:-1]) if op.options else 0
+        written.operators.append(make("Operator", opcodeIndex=len(model.operatorCodes), inputs=number(op.inputs),
+                                      outputs=number(op.outputs), builtinOptionsType=kind, builtinOptions=op.options))
+        code = getattr(schema.BuiltinOperator, op.name)
+        model.operatorCodes.append(make("OperatorCode", builtinCode=code, deprecatedBuiltinCode=min(code, 127),
+                                        version=op.version, customCode=op.custom_code))
+    written.tensors = [write_tensor(tensor, f"t{index}", model) for tensor, index in numbers.items()]
+    return written
+
+
+def pack(model: Any) -> bytes:
+    builder = flatbuffers.Builder()
+    builder.Finish(model.Pack(builder), b"TFL3")
+    return bytes(builder.Output())
+
+
+def write(graphs: list[Graph]) -> bytes:
+    model = make("Model", version=3, operatorCodes=[], buffers=[make("Buffer")])
+    model.subgraphs = [write_graph(graph, f"graph{index}" if index else "main", model)
+                       for index, graph in enumerate(graphs)]
+    return pack(model)

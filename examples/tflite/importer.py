@@ -1,0 +1,81 @@
+"""Turns a TFLite model into an MLIR function on tensors, or names every op that stands in the way."""
+
+import graphs
+import lower_elementwise
+import lower_layers
+import lower_movement
+import lower_reductions
+import lower_resizing
+from builder import Builder, join, tensor_type
+from frontend import Error
+from graphs import Graph, Op, Tensor, Unsupported
+from lowerings import find_lowering, require
+
+# Importing these fills the table of lowerings.
+FAMILIES = (lower_elementwise, lower_layers, lower_movement, lower_reductions, lower_resizing)
+
+
+def lower_while(b: Builder, model: list[Graph], op: Op) -> list[Tensor]:
+    def lower_region(number: int) -> list[Tensor]:
+        refusals = lower_graph(b, model, model[number])
+        require(not refusals, f"in subgraph {number}, " + "; ".join(refusals))
+        return model[number].outputs
+
+    test, body = model[op.options.condSubgraphIndex], model[op.options.bodySubgraphIndex]
+    results, types = [Tensor(tensor.type, tensor.shape) for tensor in op.inputs], join(map(tensor_type, op.inputs))
+    require(all(join(map(tensor_type, state)) == types for state in (test.inputs, body.inputs, body.outputs)),
+            "its tensors change shape")
+    b.declare(results + test.inputs)
+    starts = join(f"{b.name(inner)} = {b.name(outer)}" for inner, outer in zip(test.inputs, op.inputs))
+    b.lines.append(f"{join(map(b.name, results))} = scf.while ({starts}) : ({types}) -> ({types}) {{")
+    goes_on = b.extract(b.reshape(lower_region(op.options.condSubgraphIndex)[0], ()))
+    b.lines += [f"scf.condition({goes_on.name}) {b.typed(*test.inputs)}", f"}} do {{ ^bb0({b.declare(body.inputs)}):"]
+    b.lines.append(f"scf.yield {b.typed(*lower_region(op.options.bodySubgraphIndex))} }}")
+    return results
+
+
+def lower_op(b: Builder, model: list[Graph], op: Op) -> None:
+    results = lower_while(b, model, op) if op.name == "WHILE" else find_lowering(op)(b, op)
+    for output, result in zip(op.outputs, results if isinstance(results, list) else [results], strict=True):
+        require(result.type == output.type, f"its output is {output.type}, and not {result.type}")
+        b.bind(output, b.reshape(result, output.shape))
+
+
+def lower_graph(b: Builder, model: list[Graph], graph: Graph) -> list[str]:
+    """Gives a line for each op that is refused."""
+    refusals = []
+    for index, op in enumerate(graph.ops):
+        try:
+            lower_op(b, model, op)
+            continue
+        except Unsupported as error:
+            reason = str(error)
+        except (ArithmeticError, AttributeError, IndexError, RecursionError, TypeError, ValueError):
+            reason = "its tensors and options do not fit together"
+        name = f"custom op {op.custom_code!r}" if op.name == "CUSTOM" else op.name
+        refusals.append(f"op {index}, {name}: {reason}")
+        b.declare(op.outputs)
+    return refusals
+
+
+def check_port(tensor: Tensor, role: str, index: int) -> list[str]:
+    flaw = tensor.flaw or (None if tensor.size else "it is empty")
+    return [f"{role} {index}: {flaw}"] if flaw else []
+
+
+def import_model(file: bytes, function: str) -> bytes:
+    model, b = graphs.read(file), Builder()
+    graph = model[0]
+    arguments = b.declare(graph.inputs)
+    refusals = lower_graph(b, model, graph)
+    for role, tensors in [("input", graph.inputs), ("output", graph.outputs)]:
+        refusals += [line for index, tensor in enumerate(tensors) for line in check_port(tensor, role, index)]
+    if signatures := [name for other in model[1:] for name in other.signatures]:
+        refusals.append(f"signatures {join(map(repr, signatures))}: only a model with one signature is supported")
+    if not graph.outputs or any(tensor.data is None and tensor not in b.names for tensor in graph.outputs):
+        refusals.append("it lacks an output")
+    if refusals:
+        raise Error("\n  ".join(["cannot compile this model:", *refusals]))
+    b.lines.append(f"return {b.typed(*graph.outputs)}")
+    return "\n".join([f"func.func @{function}({arguments}) -> ({join(map(tensor_type, graph.outputs))}) {{",
+                      *b.constants, *b.lines, "}\n"]).encode()

@@ -1,0 +1,74 @@
+"""Runs models on TFLite's own interpreters."""
+
+import functools
+import multiprocessing
+import os
+from collections.abc import Callable
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+from ai_edge_litert import interpreter
+from tflite_micro.python.tflite_micro import runtime
+
+# The inputs, or the outputs, of each call in a row.
+Calls = list[list[Any]]
+
+
+@dataclass(frozen=True)
+class Reference:
+    is_micro: bool
+    outputs: Calls
+
+
+def silence() -> None:
+    for descriptor in (1, 2):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+
+
+@functools.cache
+def get_worker() -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(1, multiprocessing.get_context("fork"), silence)
+
+
+def attempt(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Calls native code that may reject its input, print or abort. Gives None if it fails."""
+    try:
+        return get_worker().submit(function, *arguments).result()
+    except BrokenProcessPool:
+        get_worker.cache_clear()
+    except (RuntimeError, ValueError):
+        pass
+    return None
+
+
+def run_micro(file: bytes, calls: Calls, num_outputs: int) -> Calls:
+    micro = runtime.Interpreter.from_bytes(file, arena_size=1 << 28)
+    results = []
+    for inputs in calls:
+        for index, values in enumerate(inputs):
+            micro.set_input(values, index)
+        micro.invoke()
+        results.append([micro.get_output(index).copy() for index in range(num_outputs)])
+    return results
+
+
+def run_lite(file: bytes, calls: Calls) -> Calls:
+    kernels = interpreter.OpResolverType.BUILTIN_REF
+    lite = interpreter.Interpreter(model_content=file, experimental_op_resolver_type=kernels)
+    lite.allocate_tensors()
+    results = []
+    for inputs in calls:
+        for port, values in zip(lite.get_input_details(), inputs, strict=True):
+            lite.set_tensor(port["index"], values)
+        lite.invoke()
+        results.append([lite.get_tensor(port["index"]) for port in lite.get_output_details()])
+    return results
+
+
+def run(file: bytes, calls: Calls, num_outputs: int) -> Any:
+    """The Reference from TFLite Micro, or else from TFLite's reference kernels. None if neither runs the model."""
+    if outputs := attempt(run_micro, file, calls, num_outputs):
+        return Reference(True, outputs)
+    outputs = attempt(run_lite, file, calls)
+    return outputs and Reference(False, outputs)

@@ -1,0 +1,102 @@
+"""Writes the small models that the tests of the command compile."""
+
+from pathlib import Path
+
+import graphs
+import numpy as np
+from builder import constant
+from graphs import Graph, Op, Tensor, make
+
+
+def int8(*shape, scale=0.05):
+    return Tensor("int8", shape, [scale], [3])
+
+
+def floats(*shape):
+    return Tensor("float32", shape)
+
+
+def resize(name, **options):
+    table = make(name.title().replace("_", "") + "Options", **options)
+    return Op(name, [int8(1, 4, 5, 3), constant(np.int32([7, 12]))], [int8(1, 7, 12, 3)], table)
+
+
+def squash(name):
+    return Op(name, [Tensor("int16", (1, 256), [2e-4], [0])], [Tensor("int16", (1, 256), [2**-15], [0])])
+
+
+def dense(weights):
+    return Op("FULLY_CONNECTED", [floats(1, 64), weights, None], [floats(1, 8)], make("FullyConnectedOptions"))
+
+
+def loop():
+    """Halves a vector until a counter reaches 5."""
+    start, end, tested, before, after = ([Tensor("int32", ()), floats(4)] for _ in range(5))
+    goes_on = Tensor("bool", ())
+    return [
+        Graph([Op("WHILE", start, end, make("WhileOptions", condSubgraphIndex=1, bodySubgraphIndex=2))], start, end),
+        Graph([Op("LESS", [tested[0], constant(np.int32(5))], [goes_on])], tested, [goes_on]),
+        Graph([Op("ADD", [before[0], constant(np.int32(1))], after[:1], make("AddOptions")),
+               Op("MUL", [before[1], constant(np.float32(0.5))], after[1:], make("MulOptions"))], before, after),
+    ]
+
+
+def views():
+    """Outputs that are an input, a view of one, a constant, and one tensor twice. One input is unused."""
+    x, flat, shape, negated = floats(2, 3), floats(6), Tensor("int32", (2,)), floats(2, 3)
+    ops = [Op("RESHAPE", [x, constant(np.int32([6]))], [flat]), Op("NEG", [x], [negated]),
+           Op("SHAPE", [x], [shape], make("ShapeOptions", outType=2))]
+    return [Graph(ops, [floats(5), x], [x, flat, shape, negated, negated])]
+
+
+def refused():
+    x = floats(4)
+    return [Graph.around([
+        Op("NEG", [x], [floats(4)]),
+        Op("SVDF", [x], [floats(4)]),
+        Op("CUSTOM", [x], [floats(4)], custom_code="Window"),
+        Op("L2_NORMALIZATION", [int8(4)], [int8(4)]),
+        Op("ADD", [x, x], [floats(4)], make("AddOptions", fusedActivationFunction=4)),
+        Op("TRANSPOSE", [x, Tensor("int32", (1,))], [floats(4)]),
+        Op("MUL", [x, floats(3)], [floats(4)], make("MulOptions")),
+    ])]
+
+
+def change(file, edit):
+    model = graphs.schema.ModelT.InitFromPackedBuf(file, 0)
+    edit(model)
+    return graphs.pack(model)
+
+
+def add_variable(model):
+    model.subgraphs[0].tensors[0].isVariable = True
+
+
+def add_signature(model):
+    model.subgraphs *= 2
+    model.signatureDefs = [make("SignatureDef", signatureKey=f"key{index}", subgraphIndex=index) for index in (0, 1)]
+
+
+def main():
+    weights = np.random.default_rng(0).integers(-127, 128, (8, 64))
+    ops = {
+        "quantize": Op("QUANTIZE", [floats(1, 64)], [int8(1, 64)]),
+        "cast": Op("CAST", [floats(1, 64)], [Tensor("int32", (1, 64))]),
+        "nearest": resize("RESIZE_NEAREST_NEIGHBOR"),
+        "bilinear": resize("RESIZE_BILINEAR", halfPixelCenters=True),
+        "tanh": squash("TANH"),
+        "logistic": squash("LOGISTIC"),
+        "large": dense(constant(np.float32(weights * 1e3))),
+        "hybrid": dense(Tensor("int8", weights.shape, [0.01], [0], data=np.int8(weights))),
+    }
+    models = {name: [Graph.around([op])] for name, op in ops.items()}
+    models |= {"loop": loop(), "views": views(), "refused": refused()}
+    files = {name: graphs.write(model) for name, model in models.items()}
+    files |= {"variable": change(files["cast"], add_variable), "signatures": change(files["cast"], add_signature),
+              "truncated": files["large"][:200]}
+    for name, file in files.items():
+        Path(f"{name}.tflite").write_bytes(file)
+
+
+if __name__ == "__main__":
+    main()

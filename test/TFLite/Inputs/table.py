@@ -1,0 +1,14 @@
+"""Prints the manual's table of ops."""
+
+import collections
+
+import importer  # noqa: F401
+from lowerings import ALL, LOWERINGS
+
+rows = collections.defaultdict(list)
+for name, lowerings in sorted(LOWERINGS.items()):
+    types = [type for type in (*ALL, "uint32", "float16") if type in lowerings]
+    rows[", ".join(types)].append(f"`{name}`")
+print("| Types | Ops |\n|---|---|")
+for types, names in sorted(rows.items(), key=lambda row: (-row[0].count(","), row[0])):
+    print(f"| {types} | {', '.join(names)} |")
