@@ -33,12 +33,7 @@ run_passes() {
 
 # Usage: to_llvm_ir INDEX-BITS <MLIR >LLVM-IR. Memrefs are passed as pointers.
 to_llvm_ir() {
-  local bits=index-bitwidth=$1
-  mlir-opt --convert-linalg-to-loops --expand-strided-metadata --lower-affine \
-    --convert-scf-to-cf --finalize-memref-to-llvm="$bits" \
-    --convert-func-to-llvm="$bits use-bare-ptr-memref-call-conv" \
-    --convert-arith-to-llvm="$bits" --convert-cf-to-llvm="$bits" \
-    --reconcile-unrealized-casts | mlir-translate --mlir-to-llvmir
+  run_passes "arena-to-llvm{index-bitwidth=$1 bare-pointers}" | mlir-translate --mlir-to-llvmir
 }
 
 # Usage: run_on_host NAME. Links the network in NAME.o with its driver and runs

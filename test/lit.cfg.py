@@ -24,7 +24,18 @@ config.environment["PATH"] = os.pathsep.join(
 )
 
 plugin = Path(config.build_dir, "lib", "libArenaPlanner.so")
+bufferize = (
+    "one-shot-bufferize{bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map "
+    "allow-return-allocs-from-loops}"
+)
+tosa = (
+    "func.func(canonicalize,tosa-to-linalg-named,tosa-to-linalg,tosa-to-arith{include-apply-rescale=true},"
+    "tosa-to-tensor)"
+)
 config.substitutions += [
+    # Runs a program on tensors after MLIR's own bufferization, and after a pipeline.
+    ("%compare-tensor-runs", f"%compare-runs --baseline 'builtin.module({tosa},canonicalize,%bufferize)'"),
+    ("%bufferize", bufferize),
     ("%arena-opt", f"mlir-opt --load-pass-plugin={plugin}"),
     ("%compare-runs", f"compare-runs {plugin}"),
     ("%test-plugin", str(plugin.with_name("libArenaPlannerTestPasses.so"))),

@@ -15,6 +15,10 @@ namespace mlir::arena {
 /// Registers every pass whose name the host has not taken.
 void registerArenaPlannerPasses();
 
+/// Adds the passes of `arena-to-llvm` to a pipeline on a module.
+void buildArenaToLLVMPipeline(OpPassManager &passes,
+                              const ArenaConvertToLLVMOptions &options = {});
+
 /// Returns the plan that `arena-plan` would apply to `root`. Changes no IR and
 /// writes no file. On failure, an error has been emitted.
 FailureOr<Plan> computePlan(Operation *root,

@@ -58,6 +58,12 @@ defvar planDialects = [
   "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect"
 ];
 
+defvar tensorDialects = [
+  "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+  "::mlir::linalg::LinalgDialect", "::mlir::scf::SCFDialect",
+  "::mlir::tensor::TensorDialect"
+];
+
 def ArenaPlan : Pass<"arena-plan"> {
   let summary = "Replace heap allocations with slices of one arena";
   let description = [{
@@ -109,6 +115,25 @@ def ArenaOutline : Pass<"arena-outline", "::mlir::ModuleOp"> {
   ];
 }
 
+def ArenaConvertToLLVM : Pass<"arena-convert-to-llvm", "::mlir::ModuleOp"> {
+  let summary = "Convert all dialects to LLVM's with one index width";
+  let description = [{
+    The last step of the pipeline [`arena-to-llvm`](lowering.md), which has the
+    same options. MLIR's own conversions each choose an index width, and most
+    ignore the data layout. An op that stays unconverted is an error.
+  }];
+  let options = [
+    Option<"indexBitwidth", "index-bitwidth", "unsigned", "0",
+      "A narrower index than the data layout's, or 0 for that one">,
+    FlagOption<"barePointers", "bare-pointers",
+      "Pass each memref as a pointer, and not as a descriptor">
+  ];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::memref::MemRefDialect"
+  ];
+}
+
 def ArenaShrink : Pass<"arena-shrink"> {
   let summary = "Lower the peak memory of linalg on tensors";
   let description = [{
@@ -127,11 +152,7 @@ def ArenaShrink : Pass<"arena-shrink"> {
     FlagOption<"ioInArena", "io-in-arena",
       "Count the arguments and results of public functions towards the peak">
   ];
-  let dependentDialects = [
-    "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
-    "::mlir::linalg::LinalgDialect", "::mlir::scf::SCFDialect",
-    "::mlir::tensor::TensorDialect"
-  ];
+  let dependentDialects = tensorDialects;
 }
 
 def ArenaPipeline : Pass<"arena-pipeline", "::mlir::ModuleOp"> {
@@ -168,6 +189,43 @@ def StaticMemoryPlannerAnalysis : Pass<"static-memory-planner-analysis"> {
 // The steps of arena-pipeline
 //===----------------------------------------------------------------------===//
 
+defvar bufferDialects = [
+  "::mlir::arith::ArithDialect", "::mlir::bufferization::BufferizationDialect",
+  "::mlir::linalg::LinalgDialect", "::mlir::memref::MemRefDialect",
+  "::mlir::tensor::TensorDialect"
+];
+
+defvar ioInArenaOption = FlagOption<"ioInArena", "io-in-arena",
+    "Whether planning will place the arguments in the arena">;
+
+def ArenaCheckTensors : Pass<"arena-check-tensors", "::mlir::ModuleOp"> {
+  let summary = "Refuse tensors that the later steps cannot handle";
+  let description = [{
+    Sparse tensors, and tensors in a nested module, are errors. Any other
+    encoding is dropped, as bufferization would drop it.
+  }];
+}
+
+def ArenaLowerGlobals : Pass<"arena-lower-globals", "::mlir::ModuleOp"> {
+  let summary = "Turn the global tensors of ml_program into memrefs";
+  let description = [{
+    A loaded tensor keeps its value when the global is stored to.
+  }];
+  let dependentDialects = bufferDialects;
+}
+
+def ArenaMarkOwnership : Pass<"arena-mark-ownership", "::mlir::ModuleOp"> {
+  let summary = "Record which buffers the program overwrites, returns and frees";
+  let description = [{
+    Comes before any rewrite, and leaves attributes for the later steps. An
+    argument or a `bufferization.to_tensor` that is no op's destination becomes
+    read-only. Allocations are marked as the program's own, and a
+    `bufferization.to_buffer` that it frees or keeps becomes a copy.
+  }];
+  let options = [ioInArenaOption];
+  let dependentDialects = bufferDialects;
+}
+
 def ArenaLowerTosa : Pass<"arena-lower-tosa", "::mlir::ModuleOp"> {
   let summary = "Lower TOSA to linalg on tensors";
   let description = [{
@@ -176,12 +234,80 @@ def ArenaLowerTosa : Pass<"arena-lower-tosa", "::mlir::ModuleOp"> {
   }];
 }
 
+def ArenaFuse : Pass<"arena-fuse", "::mlir::ModuleOp"> {
+  let summary = "Fuse elementwise ops, without repeating or moving effects";
+  let description = [{
+    Converts elementwise ops on tensors to linalg, and moves each into its only
+    user. Both bodies must be pure, no element may be computed twice, and the
+    destination that goes must be a temporary. Transposed weights are read where
+    they are.
+  }];
+  let dependentDialects = tensorDialects;
+}
+
 def ArenaCanonicalize : Pass<"arena-canonicalize"> {
   let summary = "canonicalize, without its harmful patterns";
   let description = [{
     Holds back the patterns that miscompile an `scf.while`, move a load past a
     store, or lose a destination, a memory space or the owner of a buffer.
   }];
+}
+
+def ArenaNestReductions : Pass<"arena-nest-reductions"> {
+  let summary = "Keep the running value of each reduction in a register";
+  let description = [{
+    Turns a linalg reduction on tensors, such as a convolution, into a parallel
+    `linalg.generic` whose body loops over the terms in their old order.
+  }];
+  let dependentDialects = tensorDialects;
+}
+
+def ArenaBufferize : Pass<"arena-bufferize", "::mlir::ModuleOp"> {
+  let summary = "Run one-shot bufferization, clear of its faults and slow paths";
+  let description = [{
+    Bufferizes functions with the identity layout and no alignment. A tensor
+    is copied if its memref is overwritten while it is still needed, and a
+    destination keeps the elements that its op does not write.
+  }];
+  let dependentDialects = bufferDialects;
+}
+
+def ArenaCopySharedResults
+    : Pass<"arena-copy-shared-results", "::mlir::ModuleOp"> {
+  let summary = "Copy the results that a caller must not overwrite";
+  let description = [{
+    Bufferization lets a caller overwrite a constant that a function returns, or
+    a tensor that it returns twice. That caller gets a copy.
+  }];
+}
+
+def ArenaDeliverResults : Pass<"arena-deliver-results", "::mlir::ModuleOp"> {
+  let summary = "Return tensors through arguments";
+  let description = [{
+    Drops a result that is one of the arguments, and turns a static one into a
+    trailing argument with the attribute `bufferize.result`.
+  }];
+  let options = [ioInArenaOption];
+}
+
+def ArenaDeallocate : Pass<"arena-deallocate", "::mlir::ModuleOp"> {
+  let summary = "Add deallocation if planning will leave a buffer on the heap";
+  let description = [{
+    Makes a trial plan. If that is incomplete, frees the buffers that
+    bufferization made, and none that the program allocates itself.
+  }];
+  let options = !filter(option, planOptions, !or(
+    !eq(option.argument, "arena-mode"), !eq(option.argument, "alignment"),
+    !eq(option.argument, "addressing"), !eq(option.argument, "require-no-heap"),
+    !eq(option.argument, "io-in-arena")));
+}
+
+def ArenaLowerCopies : Pass<"arena-lower-copies"> {
+  let summary = "Turn memref.copy into linalg.copy";
+  let description = [{
+    A strided `memref.copy` needs MLIR's runtime library, and EmitC has no copy.
+  }];
+  let dependentDialects = ["::mlir::linalg::LinalgDialect"];
 }
 
 #endif // ARENAPLANNER_PASSES_TD

@@ -8,6 +8,7 @@ target_sources(ArenaPlannerObjects PRIVATE
   Constraints.cpp
   DeadCode.cpp
   Devices.cpp
+  DistinctBuffers.cpp
   Facts.cpp
   FlowGraph.cpp
   Footprint.cpp

@@ -1,6 +1,12 @@
 //===- Accumulators.cpp - Keeps running sums out of memory ----------------===//
+//
+// Within one arena LLVM cannot tell an accumulator from the inputs, so it would
+// store after every term and vectorize nothing. Here the running value of a
+// reduction becomes a scalar that its loops carry. The terms keep their order.
+//
+//===----------------------------------------------------------------------===//
 
-#include "Bufferize/Steps.h"
+#include "ArenaPlanner/Passes.h"
 #include "Support/Compat.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -10,6 +16,11 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"
 
+namespace mlir::arena {
+#define GEN_PASS_DEF_ARENANESTREDUCTIONS
+#include "ArenaPlanner/Passes.h.inc"
+} // namespace mlir::arena
+
 using namespace mlir;
 using namespace mlir::arena;
 
@@ -17,13 +28,9 @@ using namespace mlir::arena;
 /// the result's indices in terms of the outer loops. In any other order the
 /// innermost loop has no running value to keep.
 static AffineMap getOuterLoopsMap(linalg::LinalgOp op) {
-  auto isEncoded = [](Type type) {
-    auto tensor = dyn_cast<RankedTensorType>(type);
-    return tensor && tensor.getEncoding();
-  };
   if (!op.hasPureTensorSemantics() || op->getNumResults() != 1 ||
       op.hasDynamicShape() || op.getNumReductionLoops() == 0 ||
-      op.hasIndexSemantics() || llvm::any_of(op->getOperandTypes(), isEncoded))
+      op.hasIndexSemantics())
     return {};
   AffineMap map = op.getMatchingIndexingMap(op.getDpsInitOperand(0));
   if (!map.isProjectedPermutation(/*allowZeroInResults=*/true))
@@ -95,9 +102,14 @@ static void nestReduction(linalg::LinalgOp op, AffineMap outerMap) {
   op->erase();
 }
 
-void arena::keepAccumulatorsInRegisters(Operation *root) {
-  root->walk([](linalg::LinalgOp op) {
-    if (AffineMap outerMap = getOuterLoopsMap(op))
-      nestReduction(op, outerMap);
-  });
-}
+namespace {
+struct NestReductionsPass
+    : arena::impl::ArenaNestReductionsBase<NestReductionsPass> {
+  void runOnOperation() override {
+    getOperation()->walk([](linalg::LinalgOp op) {
+      if (AffineMap outerMap = getOuterLoopsMap(op))
+        nestReduction(op, outerMap);
+    });
+  }
+};
+} // namespace

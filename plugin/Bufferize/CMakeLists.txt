@@ -1,11 +1,22 @@
 target_sources(ArenaPlannerObjects PRIVATE
   Accumulators.cpp
+  BufferizePass.cpp
   Canonicalize.cpp
+  CheckTensors.cpp
   Concatenations.cpp
+  Deallocate.cpp
+  DeliverResults.cpp
+  Families.cpp
+  Functions.cpp
+  Fuse.cpp
+  LowerCopies.cpp
+  LowerGlobals.cpp
   LowerTosa.cpp
-  OutParameters.cpp
+  MarkOwnership.cpp
   SharedResults.cpp
+  Sources.cpp
+  StaleUses.cpp
+  TensorAliases.cpp
   TosaChecks.cpp
   TosaKernels.cpp
-  WeightTransposes.cpp
 )

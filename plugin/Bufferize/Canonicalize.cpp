@@ -8,10 +8,11 @@
 
 #include "Bufferize/Canonicalize.h"
 #include "ArenaPlanner/Passes.h"
+#include "Bufferize/Marks.h"
 #include "Support/Compat.h"
 #include "Support/Tensors.h"
 
-#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 namespace mlir::arena {
@@ -25,13 +26,28 @@ using namespace mlir::arena;
 static bool isNeverSafe(Operation *) { return false; }
 
 static bool isNotTheProgramsOwn(Operation *op) {
-  return !op->hasAttr(bufferization::BufferizationDialect::kManualDeallocation);
+  return !op->hasAttr(kManualMark);
+}
+
+static bool isPlainTemporary(OpOperand &init) {
+  return findHome(init.get()) == Home::Temporary && !keepsOldContents(init);
 }
 
 static bool copiesToTemporary(Operation *copy) {
-  return copy->getNumOperands() == 2 &&
+  return copy->getNumOperands() == 2 && isTensor(copy->getOperand(0)) &&
          findHome(copy->getOperand(0)) != Home::Placed &&
-         findHome(copy->getOperand(1)) == Home::Temporary;
+         isPlainTemporary(copy->getOpOperand(1));
+}
+
+/// An op that overwrites its input saves a buffer by that, unless the input
+/// could be fused away.
+static bool hasNeedlessDestinations(Operation *op) {
+  auto generic = cast<linalg::GenericOp>(op);
+  return llvm::all_of(generic.getDpsInitsMutable(), [&](OpOperand &init) {
+    return isPlainTemporary(init) &&
+           (!llvm::is_contained(generic.getInputs(), init.get()) ||
+            init.get().getDefiningOp<linalg::GenericOp>());
+  });
 }
 
 static bool hasNoMemorySpace(Operation *op) {
@@ -86,7 +102,7 @@ constexpr Restriction kRestrictions[] = {
     // Removes a copy, wherever it goes.
     {"::EraseIdentityLinalgOp", copiesToTemporary},
     // Replaces every destination that the body does not read.
-    {"::RemoveOutsDependency", isNeverSafe}};
+    {"::RemoveOutsDependency", hasNeedlessDestinations}};
 
 FrozenRewritePatternSet arena::restrictPatterns(RewritePatternSet patterns) {
   for (std::unique_ptr<RewritePattern> &pattern : patterns.getNativePatterns())

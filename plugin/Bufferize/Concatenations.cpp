@@ -1,6 +1,6 @@
 //===- Concatenations.cpp - For hosts that cannot bufferize them ----------===//
 
-#include "Bufferize/Steps.h"
+#include "Bufferize/Preparations.h"
 #include "Support/Compat.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"

@@ -17,8 +17,10 @@
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/RegionGraphTraits.h"
 #include "mlir/IR/RegionKindInterface.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
+#include "llvm/ADT/DepthFirstIterator.h"
 
 namespace mlir::arena {
 #define GEN_PASS_DEF_ARENASHRINK
@@ -39,11 +41,21 @@ static void overwriteInput(OpOperand &input) {
     empty->erase();
 }
 
-/// Whether the ops in `region` run in order, and new ones may join them.
-static bool isOrdinaryCode(Region &region) {
-  Operation *op = region.getParentOp();
-  return isa<FunctionOpInterface, RegionBranchOpInterface>(op) &&
-         mayHaveSSADominance(region);
+/// Appends, inner ones first, the blocks whose ops run in order and may be
+/// joined by new ones. In any other, values may be defined in a cycle.
+static void collectOrdinaryBlocks(Operation *op,
+                                  SmallVectorImpl<Block *> &blocks) {
+  for (Region &region : op->getRegions()) {
+    bool isOrdered = mayHaveSSADominance(region);
+    if (region.empty() || (!isOrdered && !op->hasTrait<OpTrait::SymbolTable>()))
+      continue;
+    for (Block *block : llvm::depth_first(&region.front())) {
+      for (Operation &nested : *block)
+        collectOrdinaryBlocks(&nested, blocks);
+      if (isOrdered && isa<FunctionOpInterface, RegionBranchOpInterface>(op))
+        blocks.push_back(block);
+    }
+  }
 }
 
 namespace {
@@ -51,14 +63,13 @@ struct ArenaShrinkPass : arena::impl::ArenaShrinkBase<ArenaShrinkPass> {
   using ArenaShrinkBase::ArenaShrinkBase;
 
   void runOnOperation() override {
+    SmallVector<Block *> blocks;
+    collectOrdinaryBlocks(getOperation(), blocks);
+    for (Block *block : blocks)
+      rematerializeCheapTensors(*block);
+
     DenseMap<Operation *, int64_t> innerPeaks;
-    getOperation()->walk([&](Block *block) {
-      if (isOrdinaryCode(*block->getParent()))
-        rematerializeCheapTensors(*block);
-    });
-    getOperation()->walk([&](Block *block) {
-      if (!isOrdinaryCode(*block->getParent()))
-        return;
+    for (Block *block : blocks) {
       Profile profile(*block, innerPeaks, ioInArena);
       Partition partition = partitionBlock(profile);
       int64_t &peak = innerPeaks[block->getParentOp()];
@@ -69,7 +80,7 @@ struct ArenaShrinkPass : arena::impl::ArenaShrinkBase<ArenaShrinkPass> {
         emitStream(stream);
       for (OpOperand *input : partition.overwritten)
         overwriteInput(*input);
-    });
+    }
   }
 };
 } // namespace

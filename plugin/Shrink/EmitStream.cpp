@@ -55,6 +55,7 @@ private:
   // Each gives some rows of a tensor. If there is a `destination`, they may be
   // computed there.
   Value read(Value tensor, RowRange rows, Value destination = {});
+  Value readInto(Value tensor, RowRange rows, Value destination);
   Value readStage(const Member &member, RowRange rows);
   Value readPad(tensor::PadOp pad, RowRange rows);
   Value readView(Operation *view, RowRange rows);
@@ -259,6 +260,17 @@ Value StreamEmitter::read(Value tensor, RowRange rows, Value destination) {
   return compute(*member, rows.first, rows.count, destination);
 }
 
+/// For rows that will be overwritten. If they are kept elsewhere, bufferization
+/// would copy them to a buffer of their own.
+Value StreamEmitter::readInto(Value tensor, RowRange rows, Value destination) {
+  Value source = read(tensor, rows, destination);
+  if (!destination || !source.getDefiningOp<tensor::ExtractSliceOp>())
+    return source;
+  return create<linalg::CopyOp>(builder, loc, ValueRange(source),
+                                ValueRange(destination))
+      .getResult(0);
+}
+
 Value StreamEmitter::readStage(const Member &member, RowRange rows) {
   Value kept = storage.lookup(&member);
   auto readFrom = [&](OpFoldResult first, int64_t count) {
@@ -352,7 +364,8 @@ Value StreamEmitter::compute(const Member &member, OpFoldResult first,
   Value init = op.getDpsInits()[0];
   if (axis.resultDim) {
     if (member.step->rows.readsInit && !adopted.contains(init))
-      destination = read(init, {*axis.resultDim, first, count}, destination);
+      destination =
+          readInto(init, {*axis.resultDim, first, count}, destination);
     else if (!destination)
       destination = createEmpty(getRowsType(init, *axis.resultDim, count));
   }

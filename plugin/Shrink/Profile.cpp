@@ -1,60 +1,22 @@
 //===- Profile.cpp - The bytes that a block's tensors will need -----------===//
 
 #include "Shrink/Profile.h"
+#include "Support/Linkage.h"
+#include "Support/Tensors.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
 using namespace mlir;
+using namespace mlir::arena;
 using namespace mlir::arena::shrink;
-
-static bool isTensorView(Operation *op) {
-  return isa_and_present<tensor::CastOp, tensor::CollapseShapeOp,
-                         tensor::ExpandShapeOp, tensor::ExtractSliceOp>(op);
-}
-
-static Value getViewedTensor(Value value) {
-  while (isTensorView(value.getDefiningOp()))
-    value = value.getDefiningOp()->getOperand(0);
-  return value;
-}
 
 /// An empty tensor needs room only once it is written, as another op's result.
 static bool needsNoBuffer(Operation *op) {
   return isTensorView(op) || op->hasTrait<OpTrait::ConstantLike>() ||
          isa<tensor::EmptyOp, bufferization::ToTensorOp>(op);
-}
-
-/// The tensor that bufferization tries to update in place to give `result`.
-static Value getDestination(OpResult result) {
-  if (auto op = dyn_cast<DestinationStyleOpInterface>(result.getOwner()))
-    return op.getTiedOpOperand(result)->get();
-  if (auto loop = dyn_cast<scf::ForOp>(result.getOwner()))
-    return loop.getInitArgs()[result.getResultNumber()];
-  return {};
-}
-
-/// Whether the program itself writes the buffer of `tensor`. Any other may be a
-/// constant, an input or a second result, behind a call or a reshape through
-/// which bufferization does not see.
-static bool isComputedInItsBuffer(Value tensor) {
-  auto result = dyn_cast<OpResult>(getViewedTensor(tensor));
-  if (!result)
-    return false;
-  if (auto loop = dyn_cast<scf::ForOp>(result.getOwner())) {
-    // After no iteration, the result is the destination.
-    Value yielded = loop.getYieldedValues()[result.getResultNumber()];
-    auto isDirect = [](Value value) {
-      return isa_and_present<DestinationStyleOpInterface, tensor::EmptyOp>(
-          getViewedTensor(value).getDefiningOp());
-    };
-    return isDirect(yielded) && isDirect(getDestination(result));
-  }
-  return isa<DestinationStyleOpInterface, tensor::ConcatOp, tensor::PadOp>(
-      result.getOwner());
 }
 
 Profile::Profile(Block &block, const DenseMap<Operation *, int64_t> &innerPeaks,
@@ -63,7 +25,7 @@ Profile::Profile(Block &block, const DenseMap<Operation *, int64_t> &innerPeaks,
   for (Operation &op : block) {
     positions[&op] = steps.size();
     Step &step = steps.emplace_back(&op);
-    step.hasSideEffects = !isMemoryEffectFree(&op);
+    step.hasSideEffects = !isMemoryEffectFree(&op) || !hasPureBody(&op);
     step.innerBytes = innerPeaks.lookup(&op);
   }
   findLastUses();
@@ -87,8 +49,13 @@ void Profile::findLastUses() {
       return;
     unsigned &last = lastUses[getViewedTensor(value)];
     last = std::max(last, definition);
-    for (Operation *user : value.getUsers())
-      last = std::max(last, getPosition(user));
+    for (Operation *user : value.getUsers()) {
+      // A memref that is made of the tensor may be used at any later time.
+      bool isExposed =
+          llvm::any_of(user->getResultTypes(), llvm::IsaPred<BaseMemRefType>);
+      last = std::max<unsigned>(last,
+                                isExposed ? steps.size() : getPosition(user));
+    }
   };
   for (Value argument : block.getArguments())
     visit(argument, 0);
@@ -99,7 +66,7 @@ void Profile::findLastUses() {
 
 void Profile::countBytes(bool ioInArena) {
   auto function = dyn_cast<FunctionOpInterface>(block.getParentOp());
-  bool isEntry = function && function.isPublic() && !steps.empty();
+  bool isEntry = function && hasUnseenCallers(function) && !steps.empty();
 
   // Out-parameters, and what is updated in place to become one.
   DenseSet<Value> outputs;
@@ -163,12 +130,14 @@ OpOperand *Profile::findOverwritable(unsigned position) const {
       step.newBytes == 0)
     return nullptr;
   auto op = cast<linalg::LinalgOp>(step.op);
-  if (op.getNumReductionLoops() != 0)
+  if (op.getNumReductionLoops() != 0 ||
+      findHome(op.getDpsInits()[0]) != Home::Temporary)
     return nullptr;
   for (OpOperand *input : op.getDpsInputOperands()) {
     Value tensor = getViewedTensor(input->get());
+    // Anything but a temporary may be state, an input or a shared result.
     if (input->get().getType() != op->getResult(0).getType() ||
-        !isComputedInItsBuffer(tensor) || !counted.contains(tensor) ||
+        findHome(tensor) != Home::Temporary || !counted.contains(tensor) ||
         getTensorBytes(tensor.getType()) != step.newBytes ||
         getLastUse(tensor) != position)
       continue;

@@ -1,6 +1,7 @@
 //===- Rows.cpp - Which rows of its operands an op reads ------------------===//
 
 #include "Shrink/Rows.h"
+#include "Support/Tensors.h"
 
 #include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -9,6 +10,7 @@
 #include <numeric>
 
 using namespace mlir;
+using namespace mlir::arena;
 using namespace mlir::arena::shrink;
 
 /// Keeps all arithmetic on sizes and schedules far from overflow.
@@ -25,13 +27,6 @@ int64_t arena::shrink::getTensorBytes(Type type) {
   for (uint64_t extent : tensor.getShape())
     bytes = llvm::SaturatingMultiply(bytes, extent);
   return bytes <= kMaxTensorBytes ? static_cast<int64_t>(bytes) : 0;
-}
-
-/// Not every release counts the effects of a body among those of its op.
-static bool hasPureBody(Operation *op) {
-  return llvm::all_of(op->getRegion(0).front(), [](Operation &nested) {
-    return isMemoryEffectFree(&nested);
-  });
 }
 
 /// Adds the factor of each loop in `expr` to `factors`. Fails unless `expr` is
@@ -105,7 +100,7 @@ static std::optional<SmallVector<Axis, 0>> getAxes(linalg::LinalgOp op) {
   auto isScalarOrSized = [](Type type) {
     return !isa<ShapedType>(type) || getTensorBytes(type) > 0;
   };
-  if (op->getNumResults() != 1 || !isa<TilingInterface>(*op) ||
+  if (!isa<TilingInterface>(*op) ||
       !llvm::all_of(op->getOperandTypes(), isScalarOrSized) ||
       op.getDpsInitOperand(0) != &op->getOpOperands().back() ||
       !hasPureBody(op))
@@ -143,20 +138,29 @@ static std::optional<SmallVector<Axis, 0>> getAxes(linalg::LinalgOp op) {
   return axes;
 }
 
+/// A stream makes its own buffers, and adopts only a destination that nothing
+/// else uses.
+static bool wouldLoseDestination(OpResult result) {
+  Value destination = getDestination(result);
+  Home home = destination ? findHome(destination) : Home::Temporary;
+  return home == Home::Placed ||
+         (home == Home::Borrowed && !destination.hasOneUse());
+}
+
 RowAccess::RowAccess(Operation *op) {
+  if (op->getNumResults() != 1 || wouldLoseDestination(op->getResult(0)))
+    return;
   if (auto linalgOp = dyn_cast<linalg::LinalgOp>(op)) {
     if (std::optional<SmallVector<Axis, 0>> found = getAxes(linalgOp)) {
       kind = Kind::Compute;
       axes = std::move(*found);
-      readsInit =
-          linalgOp.payloadUsesValueFromOperand(linalgOp.getDpsInitOperand(0));
+      readsInit = keepsOldContents(*linalgOp.getDpsInitOperand(0));
     }
     return;
   }
 
   // Any other operand would be a dynamic offset, size or amount of padding.
-  if (op->getNumResults() != 1 ||
-      !llvm::all_of(op->getOperandTypes(), getTensorBytes) ||
+  if (!llvm::all_of(op->getOperandTypes(), getTensorBytes) ||
       !getTensorBytes(op->getResult(0).getType()))
     return;
   if (auto pad = dyn_cast<tensor::PadOp>(op)) {

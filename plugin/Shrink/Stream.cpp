@@ -16,6 +16,9 @@ using RowKind = RowAccess::Kind;
 static constexpr int64_t kRootPeriod = int64_t(256) * 27 * 5 * 7;
 /// Bounds the search, which tries every range of ops up to this length.
 static constexpr unsigned kMaxStreamLength = 256;
+/// Each place that reads a pad, view or concatenation gets a copy of its code,
+/// and a concatenation of two slices doubles the places that read their source.
+static constexpr size_t kMaxDemands = 16;
 /// Fewer iterations than this cannot be vectorized, and pay for no loop.
 static constexpr int64_t kMinIterations = 16;
 
@@ -84,9 +87,11 @@ StreamBuilder::StreamBuilder(const Profile &profile, Root root)
   Stage stage{{0, kRootPeriod}, root.rowsPerStep, 0};
   int64_t size = root.rowsPerStep;
   addCompute(root.loop, {stage.clock, 0, 0, size, size, size}, stage);
-  // A reduction accumulates in its destination, which is counted by itself.
-  keptBytes = current().rows.axes[root.loop].resultDim ? current().resultBytes
-                                                       : current().newBytes;
+  // A reduction accumulates in its destination, which is counted by itself,
+  // unless a member may still read that.
+  bool isInPlace = !current().rows.axes[root.loop].resultDim &&
+                   current().op->getOperands().back().hasOneUse();
+  keptBytes = isInPlace ? current().newBytes : current().resultBytes;
 }
 
 bool StreamBuilder::grow() {
@@ -129,7 +134,8 @@ bool StreamBuilder::tryAdd(Request request) {
 
 bool StreamBuilder::tryAddRearrangement(const Request &request) {
   RowKind kind = current().rows.kind;
-  if (kind != RowKind::View && request.isNeededWhole)
+  if ((kind != RowKind::View && request.isNeededWhole) ||
+      request.demands.size() > kMaxDemands)
     return false;
   SmallVector<Demand, 2> demands;
   for (const Demand &demand : request.demands) {

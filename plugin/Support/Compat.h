@@ -12,7 +12,18 @@
 #include "mlir/IR/BuiltinTypes.h"
 #include "llvm/Config/llvm-config.h"
 
+namespace mlir::bufferization {
+class ToBufferOp;
+class ToMemrefOp;
+} // namespace mlir::bufferization
+
 namespace mlir::arena {
+
+#if LLVM_VERSION_MAJOR >= 21
+using ToBufferOp = bufferization::ToBufferOp;
+#else
+using ToBufferOp = bufferization::ToMemrefOp;
+#endif
 
 /// Before 22, expand-strided-metadata folds the address of a `memref.view` to
 /// the address of its source, and drops the shift.

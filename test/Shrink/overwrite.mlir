@@ -8,8 +8,9 @@ func.func private @use(!t)
 // CHECK:         %[[X:.*]] = linalg.abs
 // CHECK:         linalg.exp ins(%[[X]] : {{.*}}) outs(%[[X]] :
 func.func @elementwise() {
-  %made = call @make() : () -> !t
-  %x = linalg.abs ins(%made : !t) outs(%made : !t) -> !t
+  %made = arith.constant dense<1.0> : !t
+  %own = tensor.empty() : !t
+  %x = linalg.abs ins(%made : !t) outs(%own : !t) -> !t
   call @use(%x) : (!t) -> ()
   %0 = tensor.empty() : !t
   %1 = linalg.exp ins(%x : !t) outs(%0 : !t) -> !t
@@ -18,11 +19,13 @@ func.func @elementwise() {
 }
 
 // CHECK-LABEL: func @read_again
+// CHECK:         call @use
 // CHECK:         %[[NEW:.*]] = tensor.empty
 // CHECK-NEXT:    outs(%[[NEW]] :
 func.func @read_again() {
-  %made = call @make() : () -> !t
-  %x = linalg.abs ins(%made : !t) outs(%made : !t) -> !t
+  %made = arith.constant dense<1.0> : !t
+  %own = tensor.empty() : !t
+  %x = linalg.abs ins(%made : !t) outs(%own : !t) -> !t
   call @use(%x) : (!t) -> ()
   %0 = tensor.empty() : !t
   %1 = linalg.exp ins(%x : !t) outs(%0 : !t) -> !t
@@ -32,11 +35,13 @@ func.func @read_again() {
 }
 
 // CHECK-LABEL: func @transpose
+// CHECK:         call @use
 // CHECK:         %[[NEW:.*]] = tensor.empty
 // CHECK-NEXT:    outs(%[[NEW]] :
 func.func @transpose() {
-  %made = call @make() : () -> !t
-  %x = linalg.abs ins(%made : !t) outs(%made : !t) -> !t
+  %made = arith.constant dense<1.0> : !t
+  %own = tensor.empty() : !t
+  %x = linalg.abs ins(%made : !t) outs(%own : !t) -> !t
   call @use(%x) : (!t) -> ()
   %0 = tensor.empty() : !t
   %1 = linalg.transpose ins(%x : !t) outs(%0 : !t) permutation = [1, 0]
@@ -45,11 +50,13 @@ func.func @transpose() {
 }
 
 // CHECK-LABEL: func @also_read_through_a_view
+// CHECK:         call @use
 // CHECK:         %[[NEW:.*]] = tensor.empty
 // CHECK-NEXT:    outs(%[[NEW]] :
 func.func @also_read_through_a_view() {
-  %made = call @make() : () -> !t
-  %x = linalg.abs ins(%made : !t) outs(%made : !t) -> !t
+  %made = arith.constant dense<1.0> : !t
+  %own = tensor.empty() : !t
+  %x = linalg.abs ins(%made : !t) outs(%own : !t) -> !t
   call @use(%x) : (!t) -> ()
   %row = tensor.extract_slice %x[0, 0] [1, 32] [1, 1] : !t to tensor<32xf32>
   %0 = tensor.empty() : !t
@@ -66,11 +73,13 @@ func.func @also_read_through_a_view() {
 
 // Other iterations read the same tensor, perhaps at the same time.
 // CHECK-LABEL: func @parallel_loop
+// CHECK:         call @use
 // CHECK:         %[[NEW:.*]] = tensor.empty
 // CHECK-NEXT:    outs(%[[NEW]] :
 func.func @parallel_loop() {
-  %made = call @make() : () -> !t
-  %x = linalg.abs ins(%made : !t) outs(%made : !t) -> !t
+  %made = arith.constant dense<1.0> : !t
+  %own = tensor.empty() : !t
+  %x = linalg.abs ins(%made : !t) outs(%own : !t) -> !t
   call @use(%x) : (!t) -> ()
   scf.forall (%i) in (4) {
     %0 = tensor.empty() : !t
@@ -105,5 +114,32 @@ func.func @not_computed_here(%flat: tensor<1024xf32>, %shape: tensor<2xindex>) {
   %2 = tensor.empty() : !t
   %3 = linalg.exp ins(%y : !t) outs(%2 : !t) -> !t
   call @use(%3) : (!t) -> ()
+  return
+}
+
+// The result of a call may be state, also once it has been updated in place.
+// CHECK-LABEL: func @updated_in_place
+// CHECK:         %[[NEW:.*]] = tensor.empty
+// CHECK-NEXT:    outs(%[[NEW]] :
+func.func @updated_in_place() {
+  %made = call @make() : () -> !t
+  %x = linalg.abs ins(%made : !t) outs(%made : !t) -> !t
+  call @use(%x) : (!t) -> ()
+  %0 = tensor.empty() : !t
+  %1 = linalg.exp ins(%x : !t) outs(%0 : !t) -> !t
+  call @use(%1) : (!t) -> ()
+  return
+}
+
+// CHECK-LABEL: func @other_memory_space
+// CHECK:         %[[FAST:.*]] = bufferization.alloc_tensor
+// CHECK-NEXT:    outs(%[[FAST]] :
+func.func @other_memory_space(%in: !t) {
+  %own = tensor.empty() : !t
+  %x = linalg.abs ins(%in : !t) outs(%own : !t) -> !t
+  call @use(%x) : (!t) -> ()
+  %0 = bufferization.alloc_tensor() {memory_space = 1 : i64} : !t
+  %1 = linalg.exp ins(%x : !t) outs(%0 : !t) -> !t
+  call @use(%1) : (!t) -> ()
   return
 }

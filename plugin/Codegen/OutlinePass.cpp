@@ -10,9 +10,9 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Analysis/DistinctBuffers.h"
 #include "ArenaPlanner/Passes.h"
-#include "Outline/DistinctBuffers.h"
-#include "Outline/LoopHints.h"
+#include "Codegen/LoopHints.h"
 #include "Support/Compat.h"
 
 #include "mlir/Dialect/Affine/IR/AffineMemoryOpInterfaces.h"
@@ -46,11 +46,13 @@ constexpr unsigned kMaxViewDepth = 32;
 namespace {
 /// What an op needs from its surroundings.
 struct NestInputs {
+  /// Whether each slice is a buffer of its own, as the slots of an arena are.
+  bool separatesSlices;
   /// Constants and views, which the new function repeats, in order. Views of
   /// one buffer then derive from one parameter.
-  llvm::SetVector<Operation *> repeated;
-  llvm::SetVector<Value> buffers;
-  llvm::SetVector<Value> scalars;
+  llvm::SetVector<Operation *> repeated = {};
+  llvm::SetVector<Value> buffers = {};
+  llvm::SetVector<Value> scalars = {};
 
   void add(Value value, unsigned depth = 0);
 };
@@ -61,7 +63,7 @@ void NestInputs::add(Value value, unsigned depth) {
   bool isBuffer = isa<BaseMemRefType>(value.getType());
   if (op && repeated.contains(op))
     return;
-  if (op && (isBuffer ? isPureView(op) && depth < kMaxViewDepth
+  if (op && (isBuffer ? isPureView(op) && !(separatesSlices && isSlice(op)) && depth < kMaxViewDepth
                       : op->hasTrait<OpTrait::ConstantLike>())) {
     for (Value operand : op->getOperands())
       add(operand, depth + 1);
@@ -74,9 +76,19 @@ void NestInputs::add(Value value, unsigned depth) {
 static NestInputs collectNestInputs(Operation *nest) {
   llvm::SetVector<Value> used(nest->operand_begin(), nest->operand_end());
   getUsedValuesDefinedAbove(nest->getRegions(), used);
-  NestInputs inputs;
-  for (Value value : used)
-    inputs.add(value);
+  auto collect = [&](bool separatesSlices) {
+    NestInputs inputs{separatesSlices};
+    for (Value value : used)
+      inputs.add(value);
+    return inputs;
+  };
+  NestInputs inputs = collect(/*separatesSlices=*/true);
+  auto isPartOfAnother = [&](Value buffer) {
+    Operation *op = buffer.getDefiningOp();
+    return op && isSlice(op) && inputs.buffers.contains(op->getOperand(0));
+  };
+  if (llvm::any_of(inputs.buffers, isPartOfAnother))
+    return collect(/*separatesSlices=*/false);
   return inputs;
 }
 
@@ -133,8 +145,10 @@ static bool isMovableNest(Operation *op) {
       !llvm::all_of(op->getResultTypes(), isPlainData))
     return false;
   return !op->walk<WalkOrder::PreOrder>([](Operation *inner) {
-              return isSelfContained(inner) ? WalkResult::advance()
-                                            : WalkResult::interrupt();
+              // A slice stands for an allocation, whose bytes are reused.
+              return isSelfContained(inner) && !isSlice(inner)
+                         ? WalkResult::advance()
+                         : WalkResult::interrupt();
             }).wasInterrupted();
 }
 

@@ -9,7 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Outline/LoopHints.h"
+#include "Codegen/LoopHints.h"
 #include "Support/Compat.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMAttrs.h"

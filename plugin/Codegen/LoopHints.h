@@ -1,7 +1,7 @@
 //===- LoopHints.h - Steers LLVM's loop optimizer ---------------*- C++ -*-===//
 
-#ifndef ARENAPLANNER_OUTLINE_LOOPHINTS_H
-#define ARENAPLANNER_OUTLINE_LOOPHINTS_H
+#ifndef ARENAPLANNER_CODEGEN_LOOPHINTS_H
+#define ARENAPLANNER_CODEGEN_LOOPHINTS_H
 
 namespace mlir {
 class Operation;
@@ -15,4 +15,4 @@ void hintDotProducts(Operation *function);
 
 } // namespace mlir::arena
 
-#endif // ARENAPLANNER_OUTLINE_LOOPHINTS_H
+#endif // ARENAPLANNER_CODEGEN_LOOPHINTS_H

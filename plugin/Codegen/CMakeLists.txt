@@ -1,5 +1,5 @@
 target_sources(ArenaPlannerObjects PRIVATE
-  DistinctBuffers.cpp
+  ConvertToLLVM.cpp
   LoopHints.cpp
   OutlinePass.cpp
 )

@@ -1,0 +1,175 @@
+//===- BufferizePass.cpp - From tensors to memrefs ------------------------===//
+//
+// Runs one-shot bufferization once. Before that it makes explicit what the
+// analysis would overlook, and afterwards it takes back an alignment that no
+// tensor asked for.
+//
+//===----------------------------------------------------------------------===//
+
+#include "ArenaPlanner/Passes.h"
+#include "Bufferize/Marks.h"
+#include "Bufferize/Preparations.h"
+#include "Bufferize/StaleUses.h"
+#include "Support/Compat.h"
+#include "Support/StockPasses.h"
+#include "Support/Tensors.h"
+
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+namespace mlir::arena {
+#define GEN_PASS_DEF_ARENABUFFERIZE
+#include "ArenaPlanner/Passes.h.inc"
+} // namespace mlir::arena
+
+using namespace mlir;
+using namespace mlir::arena;
+
+constexpr StringLiteral kOneShotBufferize =
+    "one-shot-bufferize{bufferize-function-"
+    "boundaries "
+    "function-boundary-type-conversion=identity-layout-map "
+    "allow-return-allocs-from-loops}";
+
+static LogicalResult checkElementTypes(ModuleOp module) {
+  auto check = [](Value value) -> WalkResult {
+    auto type = dyn_cast<TensorType>(value.getType());
+    if (!type || BaseMemRefType::isValidElementType(type.getElementType()))
+      return success();
+    return emitError(value.getLoc())
+           << "no memref can hold the elements of " << type;
+  };
+  return failure(module
+                     .walk([&](Block *block) {
+                       SmallVector<Value> values(block->getArguments());
+                       for (Operation &op : *block)
+                         llvm::append_range(values, op.getResults());
+                       for (Value value : values)
+                         if (check(value).wasInterrupted())
+                           return WalkResult::interrupt();
+                       return WalkResult::advance();
+                     })
+                     .wasInterrupted());
+}
+
+/// Bufferization takes a destination for dead unless the body of a
+/// `linalg.generic` uses it. So it is for a `linalg.map`, and for an op that
+/// writes only some elements.
+static void revealReadOfDestination(linalg::LinalgOp op) {
+  auto isHidden = [&](OpOperand &init) {
+    return isTensor(init.get()) && !op.payloadUsesValueFromOperand(&init) &&
+           keepsOldContents(init);
+  };
+  if (!isa<linalg::GenericOp, linalg::MapOp>(*op) ||
+      llvm::none_of(op.getDpsInitsMutable(), isHidden))
+    return;
+  OpBuilder builder(op);
+  Location loc = op.getLoc();
+  auto generic = create<linalg::GenericOp>(
+      builder, loc, op->getResultTypes(), op.getDpsInputs(), op.getDpsInits(),
+      op.getIndexingMapsArray(), op.getIteratorTypesArray());
+  generic.getRegion().takeBody(op->getRegion(0));
+  op->replaceAllUsesWith(generic);
+  op->erase();
+
+  op = generic;
+  builder.setInsertionPoint(generic.getBody()->getTerminator());
+  for (OpOperand &init : op.getDpsInitsMutable()) {
+    if (!isHidden(init))
+      continue;
+    OpOperand *yielded = op.getMatchingYieldValue(&init);
+    Value always =
+        create<arith::ConstantOp>(builder, loc, builder.getBoolAttr(true));
+    yielded->set(create<arith::SelectOp>(builder, loc, always, yielded->get(),
+                                         op.getMatchingBlockArgument(&init)));
+  }
+}
+
+/// Copies a result back to the argument that callers expect it in, if some
+/// rewrite has parted the two.
+static void restoreUpdates(func::FuncOp function,
+                           const TensorAliases &aliases) {
+  for (unsigned index : llvm::seq(function.getNumResults())) {
+    auto number =
+        function.getResultAttrOfType<IntegerAttr>(index, kArgumentMark);
+    if (!function.getResultAttr(index, kInPlaceMark))
+      continue;
+    function.removeResultAttr(
+        index, StringAttr::get(function.getContext(), kInPlaceMark));
+    if (aliases.getUpdatedArgument(function, index) == number.getInt())
+      continue;
+    for (auto exit : function.getOps<func::ReturnOp>()) {
+      OpBuilder builder(exit);
+      Value argument = function.getArgument(number.getInt());
+      exit.setOperand(index,
+                      create<linalg::CopyOp>(builder, exit.getLoc(),
+                                             ValueRange(exit.getOperand(index)),
+                                             ValueRange(argument))
+                          .getResult(0));
+    }
+  }
+}
+
+/// Lets each use that would be stale read a copy that is made in time.
+static void copyBeforeOverwriting(ModuleOp module, StaleUseFinder &staleUses) {
+  module.walk([&](bufferization::ToTensorOp load) {
+    if (!load->removeAttr(kSnapshotMark))
+      return;
+    DenseMap<std::pair<Value, Operation *>, Value> copies;
+    for (auto [use, intactUntil] : staleUses.find(load)) {
+      Value tensor = use->get();
+      auto type = dyn_cast<RankedTensorType>(tensor.getType());
+      if (!type)
+        continue;
+      OpBuilder builder(intactUntil);
+      Value &copy = copies[{tensor, intactUntil}];
+      if (!copy)
+        copy = create<bufferization::AllocTensorOp>(builder, load->getLoc(),
+                                                    type, ValueRange(), tensor);
+      use->set(copy);
+    }
+  });
+}
+
+static void prepareForAnalysis(ModuleOp module) {
+  module.walk(revealReadOfDestination);
+  if (!kHostBufferizesConcat)
+    decomposeConcatenations(module);
+
+  Functions functions(module);
+  TensorAliases rewritten(functions);
+  for (auto function : module.getOps<func::FuncOp>())
+    restoreUpdates(function, rewritten);
+
+  TensorAliases aliases(functions);
+  StaleUseFinder staleUses(module, functions, aliases);
+  copyBeforeOverwriting(module, staleUses);
+  separateSources(module);
+  splitFamilies(module, aliases);
+  moveConstantsToGlobals(module);
+}
+
+namespace {
+struct BufferizePass : arena::impl::ArenaBufferizeBase<BufferizePass> {
+  void getDependentDialects(DialectRegistry &registry) const override {
+    Base::getDependentDialects(registry);
+    getStockPasses(kOneShotBufferize).getDependentDialects(registry);
+  }
+
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    if (failed(checkElementTypes(module)))
+      return signalPassFailure();
+    prepareForAnalysis(module);
+    OpPassManager passes = getStockPasses(kOneShotBufferize);
+    if (failed(runPipeline(passes, module)))
+      return signalPassFailure();
+    module.walk([](memref::AllocOp alloc) {
+      if (!alloc->hasAttr(kManualMark))
+        alloc.removeAlignmentAttr();
+    });
+  }
+};
+} // namespace

@@ -1,0 +1,33 @@
+//===- Preparations.h - Rewrites just before bufferization ------*- C++ -*-===//
+//
+// Canonicalization would undo most of these, so `arena-bufferize` makes them
+// and bufferizes at once.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ARENAPLANNER_BUFFERIZE_PREPARATIONS_H
+#define ARENAPLANNER_BUFFERIZE_PREPARATIONS_H
+
+#include "mlir/IR/BuiltinOps.h"
+
+namespace mlir::arena {
+
+class TensorAliases;
+
+/// Replaces each `tensor.concat` by insertions into an empty tensor.
+void decomposeConcatenations(Operation *root);
+
+/// Gives each use of a constant or an empty tensor an op of its own.
+void separateSources(Operation *root);
+
+/// Hides from one-shot analysis that very many tensors share a buffer, where
+/// that cannot lead to a conflict.
+void splitFamilies(ModuleOp module, const TensorAliases &aliases);
+
+/// Replaces each constant tensor by a view of a global. Bufferization would
+/// search the whole module for each, and align it to 64 bytes.
+void moveConstantsToGlobals(ModuleOp module);
+
+} // namespace mlir::arena
+
+#endif // ARENAPLANNER_BUFFERIZE_PREPARATIONS_H

@@ -1,0 +1,141 @@
+//===- ConvertToLLVM.cpp - From planned memrefs to LLVM -------------------===//
+//
+// A slot of `index` elements is sized for the data layout, so all code must use
+// that width. MLIR's passes each make their own type converter, and some take
+// no width at all. Here one converter serves the patterns of every dialect.
+//
+//===----------------------------------------------------------------------===//
+
+#include "ArenaPlanner/Passes.h"
+#include "Support/StockPasses.h"
+
+#include "Support/Compat.h"
+#include "mlir/Analysis/DataLayoutAnalysis.h"
+#include "mlir/Conversion/ConvertToLLVM/ToLLVMInterface.h"
+#include "mlir/Conversion/ConvertToLLVM/ToLLVMPass.h"
+#include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
+#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
+#include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+namespace mlir::arena {
+#define GEN_PASS_DEF_ARENACONVERTTOLLVM
+#include "ArenaPlanner/Passes.h.inc"
+} // namespace mlir::arena
+
+using namespace mlir;
+using namespace mlir::arena;
+
+/// Breaks vector ops down to those that LLVM has.
+static void simplifyVectorOps(ModuleOp module) {
+  RewritePatternSet patterns(module.getContext());
+  vector::populateVectorToVectorCanonicalizationPatterns(patterns);
+  vector::populateVectorBitCastLoweringPatterns(patterns);
+  vector::populateVectorBroadcastLoweringPatterns(patterns);
+  vector::populateVectorContractLoweringPatterns(patterns, {});
+  vector::populateVectorGatherLoweringPatterns(patterns);
+  vector::populateVectorInterleaveLoweringPatterns(patterns);
+  vector::populateVectorMaskOpLoweringPatterns(patterns);
+  vector::populateVectorShapeCastLoweringPatterns(patterns);
+  vector::populateVectorTransposeLoweringPatterns(patterns, {});
+  vector::populateVectorTransferLoweringPatterns(patterns,
+                                                 /*maxTransferRank=*/1);
+  vector::populateVectorMaskMaterializationPatterns(
+      patterns, /*force32BitVectorIndices=*/false);
+  FrozenRewritePatternSet frozen(std::move(patterns));
+  for (Operation &op : module.getOps())
+    if (op.walk([](Operation *nested) {
+            return isa_and_present<vector::VectorDialect>(nested->getDialect())
+                       ? WalkResult::interrupt()
+                       : WalkResult::advance();
+          }).wasInterrupted())
+      applyTopDown<GreedyRewriteConfig>(&op, frozen);
+}
+
+/// Names the first op that still has a type which LLVM lacks.
+static LogicalResult checkConverted(ModuleOp module) {
+  Operation *cast = nullptr;
+  WalkResult walked = module.walk([&](Operation *op) -> WalkResult {
+    if (isa<UnrealizedConversionCastOp>(op)) {
+      cast = cast ? cast : op;
+      return success();
+    }
+    auto function = dyn_cast<FunctionOpInterface>(op);
+    if (llvm::all_of(op->getOperandTypes(), LLVM::isCompatibleType) &&
+        llvm::all_of(op->getResultTypes(), LLVM::isCompatibleType) &&
+        (!function || LLVM::isCompatibleType(function.getFunctionType())))
+      return success();
+    return emitError(op->getLoc())
+           << "arena-to-llvm cannot lower '" << op->getName() << "'";
+  });
+  if (!walked.wasInterrupted() && cast)
+    return emitError(cast->getLoc())
+           << "arena-to-llvm cannot convert " << cast->getOperandTypes()
+           << " to " << cast->getResultTypes();
+  return failure(walked.wasInterrupted());
+}
+
+namespace {
+struct ConvertToLLVMPass
+    : arena::impl::ArenaConvertToLLVMBase<ConvertToLLVMPass> {
+  using Base::Base;
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    Base::getDependentDialects(registry);
+    registerConvertToLLVMDependentDialectLoading(registry);
+    getStockPasses("convert-vector-to-llvm").getDependentDialects(registry);
+  }
+
+  void runOnOperation() override {
+    OpPassManager reconcile = getStockPasses("reconcile-unrealized-casts");
+    if (failed(convert()) || failed(runPipeline(reconcile, getOperation())) ||
+        failed(checkConverted(getOperation())))
+      signalPassFailure();
+  }
+
+  LogicalResult convert();
+};
+} // namespace
+
+LogicalResult ConvertToLLVMPass::convert() {
+  ModuleOp module = getOperation();
+  MLIRContext *context = &getContext();
+  const auto &layouts = getAnalysis<DataLayoutAnalysis>();
+  LowerToLLVMOptions options(context, layouts.getAtOrAbove(module));
+  if (indexBitwidth > options.getIndexBitwidth())
+    return emitError(module.getLoc())
+           << "index-bitwidth=" << indexBitwidth.getValue() << " is wider than the "
+           << options.getIndexBitwidth()
+           << " bits of the data layout, for which the slots are sized";
+  if (indexBitwidth != 0)
+    options.overrideIndexBitwidth(indexBitwidth);
+  options.useBarePtrCallConv = barePointers;
+
+  simplifyVectorOps(module);
+  LLVMTypeConverter converter(context, options, &layouts);
+  LLVMConversionTarget target(*context);
+  RewritePatternSet patterns(context);
+  for (Dialect *dialect : context->getLoadedDialects())
+    if (auto *lowering = dyn_cast<ConvertToLLVMPatternInterface>(dialect))
+      lowering->populateConvertToLLVMConversionPatterns(target, converter,
+                                                        patterns);
+  populateVectorToLLVMConversionPatterns(converter, patterns);
+  return applyPartialConversion(module, target, std::move(patterns));
+}
+
+void arena::buildArenaToLLVMPipeline(OpPassManager &passes,
+                                     const ArenaConvertToLLVMOptions &options) {
+  addStockPasses(passes, "bufferization-lower-deallocations,"
+                         "convert-bufferization-to-memref,expand-realloc,"
+                         "convert-linalg-to-loops");
+  passes.addPass(createArenaOutline());
+  addStockPasses(passes, "lower-affine,convert-vector-to-scf,"
+                         "expand-strided-metadata,lower-affine,arith-expand,"
+                         "convert-complex-to-standard,convert-math-to-llvm,"
+                         "convert-math-to-libm,convert-scf-to-cf");
+  passes.addPass(createArenaConvertToLLVM(options));
+}
