@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
-from graphs import Tensor, Unsupported
+from graphs import NUMERIC_TYPES, Tensor, Unsupported
 
 
 def scalar_type(type: str) -> str:
@@ -21,7 +21,8 @@ def scalar_type(type: str) -> str:
 
 
 def stored_type(type: str) -> str:
-    return "i8" if type == "bool" else scalar_type(type)
+    """A bool takes a byte. So does a type that is not numeric, until the model is refused for it."""
+    return scalar_type(type) if type in NUMERIC_TYPES and type != "bool" else "i8"
 
 
 def tensor_type(tensor: Tensor) -> str:

@@ -59,6 +59,7 @@ def refused():
         Op("ADD", [x, x], [floats(4)], make("AddOptions", fusedActivationFunction=4)),
         Op("TRANSPOSE", [x, Tensor("int32", (1,))], [floats(4)]),
         Op("MUL", [x, floats(3)], [floats(4)], make("MulOptions")),
+        Op("VAR_HANDLE", [], [Tensor("resource", ())]),
     ])]
 
 
