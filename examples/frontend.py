@@ -15,11 +15,6 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-LOWER = """convert-linalg-to-loops, expand-strided-metadata, lower-affine, convert-scf-to-cf,
-arith-expand, convert-math-to-llvm, convert-math-to-libm, finalize-memref-to-llvm{BITS},
-convert-func-to-llvm{BITS use-bare-ptr-memref-call-conv}, convert-arith-to-llvm{BITS},
-convert-cf-to-llvm{BITS}, reconcile-unrealized-casts"""
-
 DECLARATION = """
 /* Runs the model. The arena has {prefix}_SIZE bytes, aligned to {prefix}_ALIGNMENT.
    Write the inputs to their offsets before each call: it overwrites them. */
@@ -100,7 +95,7 @@ def compile_model(mlir: bytes, name: str, args: argparse.Namespace) -> Model:
     triple = args.target or run("llvm-config", "--host-target").stdout.decode().strip()
     machine = [f"-mtriple={triple}", *([f"-mcpu={args.cpu}"] if args.cpu else [])]
     pointer = re.search(rb'datalayout = "[^"]*-p:(\d+)', run("opt", "-S", *machine).stdout)
-    lower = " ".join(LOWER.split()).replace("BITS", f"index-bitwidth={int(pointer[1]) if pointer else 64}")
+    lower = f"arena-to-llvm{{bare-pointers index-bitwidth={int(pointer[1]) if pointer else 64}}}"
     function = f"{name}_invoke"
 
     with tempfile.TemporaryDirectory() as scratch:
