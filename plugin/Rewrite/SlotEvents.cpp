@@ -22,7 +22,7 @@ bool arena::isSanitized(const SlotRequest &slot, const Procedure &owner) {
 namespace {
 class EventFinder {
 public:
-  EventFinder(const Facts &facts, unsigned index);
+  EventFinder(const Facts &all, unsigned index);
 
   std::vector<SlotEvent> run();
 
