@@ -12,7 +12,6 @@
 #include "Bufferize/StaleUses.h"
 #include "Support/Compat.h"
 #include "Support/StockPasses.h"
-#include "Support/Tensors.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -52,39 +51,6 @@ static LogicalResult checkElementTypes(ModuleOp module) {
                        return WalkResult::advance();
                      })
                      .wasInterrupted());
-}
-
-/// Bufferization takes a destination for dead unless the body of a
-/// `linalg.generic` uses it. So it is for a `linalg.map`, and for an op that
-/// writes only some elements.
-static void revealReadOfDestination(linalg::LinalgOp op) {
-  auto isHidden = [&](OpOperand &init) {
-    return isTensor(init.get()) && !op.payloadUsesValueFromOperand(&init) &&
-           keepsOldContents(init);
-  };
-  if (!isa<linalg::GenericOp, linalg::MapOp>(*op) ||
-      llvm::none_of(op.getDpsInitsMutable(), isHidden))
-    return;
-  OpBuilder builder(op);
-  Location loc = op.getLoc();
-  auto generic = create<linalg::GenericOp>(
-      builder, loc, op->getResultTypes(), op.getDpsInputs(), op.getDpsInits(),
-      op.getIndexingMapsArray(), op.getIteratorTypesArray());
-  generic.getRegion().takeBody(op->getRegion(0));
-  op->replaceAllUsesWith(generic);
-  op->erase();
-
-  op = generic;
-  builder.setInsertionPoint(generic.getBody()->getTerminator());
-  for (OpOperand &init : op.getDpsInitsMutable()) {
-    if (!isHidden(init))
-      continue;
-    OpOperand *yielded = op.getMatchingYieldValue(&init);
-    Value always =
-        create<arith::ConstantOp>(builder, loc, builder.getBoolAttr(true));
-    yielded->set(create<arith::SelectOp>(builder, loc, always, yielded->get(),
-                                         op.getMatchingBlockArgument(&init)));
-  }
 }
 
 /// Copies a result back to the argument that callers expect it in, if some
@@ -134,7 +100,7 @@ static void copyBeforeOverwriting(ModuleOp module, StaleUseFinder &staleUses) {
 }
 
 static void prepareForAnalysis(ModuleOp module) {
-  module.walk(revealReadOfDestination);
+  revealHiddenReads(module);
   if (!kHostBufferizesConcat)
     decomposeConcatenations(module);
 

@@ -9,6 +9,7 @@ target_sources(ArenaPlannerObjects PRIVATE
   Families.cpp
   Functions.cpp
   Fuse.cpp
+  HiddenReads.cpp
   LowerCopies.cpp
   LowerGlobals.cpp
   LowerTosa.cpp

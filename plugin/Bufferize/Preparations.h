@@ -17,6 +17,10 @@ class TensorAliases;
 /// Replaces each `tensor.concat` by insertions into an empty tensor.
 void decomposeConcatenations(Operation *root);
 
+/// Makes bufferization see that an op needs the old contents of its
+/// destination.
+void revealHiddenReads(Operation *root);
+
 /// Gives each use of a constant or an empty tensor an op of its own.
 void separateSources(Operation *root);
 

@@ -25,3 +25,14 @@ func.func @writes_one_column(%x: !t) -> !t {
 func.func @update_was_folded_away(%cache: !t, %x: !t) -> (!t {arena.argument = 0, arena.in_place}) {
   return %x : !t
 }
+
+// CHECK-LABEL: func @writes_one_row
+// CHECK:         %[[NEW:.*]] = memref.alloc
+// CHECK-NEXT:    memref.copy %{{.*}}, %[[NEW]]
+// CHECK-NEXT:    vector.transfer_write %{{.*}}, %[[NEW]]
+func.func @writes_one_row(%row: vector<4xf32>) -> !t {
+  %c0 = arith.constant 0 : index
+  %ones = arith.constant dense<1.0> : !t
+  %0 = vector.transfer_write %row, %ones[%c0, %c0] : vector<4xf32>, !t
+  return %0 : !t
+}

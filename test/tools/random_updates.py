@@ -15,15 +15,15 @@ T, M = f"tensor<{ROWS}x{COLUMNS}xi32>", f"memref<{ROWS}x{COLUMNS}xi32>"
 ID = "affine_map<(i, j) -> (i, j)>"
 MASK = 2**32 - 1
 
-PRELUDE = f"""memref.global "private" @count : memref<i32> = dense<0>
-func.func private @next() -> i32 {{
+COUNTER = """memref.global "private" @count : memref<i32> = dense<0>
+func.func private @next() -> i32 {
   %one = arith.constant 1 : i32
   %count = memref.get_global @count : memref<i32>
   %old = memref.load %count[] : memref<i32>
   %new = arith.addi %old, %one : i32
   memref.store %new, %count[] : memref<i32>
   return %new : i32
-}}"""
+}"""
 
 
 def grid(function):
@@ -229,9 +229,11 @@ class Block:
 
     def move_vector(self, x):
         y, flags = self.pick(), "{in_bounds = [true]}"
-        lanes = self.text(f"vector.transfer_read {y.name}[%c1, %c1], %three {flags} : {T}, vector<4xi32>")
-        return self.op(f"vector.transfer_write {lanes}, {x.name}[%n, %c0] {flags} : vector<4xi32>, {T}",
-                       lambda v, m: grid(lambda i, j: v[y.name][1, j + 1] if i == 2 and j < 4 else v[x.name][i, j]), x)
+        (index, row), width = self.rng.choice([("%n", 2), ("%c0", 0)]), self.rng.choice([4, 12])
+        kind = f"vector<{width}xi32>"
+        lanes = self.text(f"vector.transfer_read {y.name}[%c1, %c1], %three {flags} : {T}, {kind}")
+        return self.op(f"vector.transfer_write {lanes}, {x.name}[{index}, %c0] {flags} : {kind}, {T}", lambda v, m: grid(
+            lambda i, j: v[y.name][1, j + 1] if i == row and j < width else v[x.name][i, j]), x)
 
     # Ops with effects.
 
