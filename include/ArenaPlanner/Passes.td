@@ -229,8 +229,9 @@ def ArenaMarkOwnership : Pass<"arena-mark-ownership", "::mlir::ModuleOp"> {
 def ArenaLowerTosa : Pass<"arena-lower-tosa", "::mlir::ModuleOp"> {
   let summary = "Lower TOSA to linalg on tensors";
   let description = [{
-    Runs MLIR's conversions of TOSA, and corrects them where they are wrong. An
-    op that they cannot convert is an error.
+    Runs MLIR's conversions of TOSA, and corrects them where they are wrong:
+    resizing, transposed convolutions, and a few folds. Quantized and unranked
+    tensors are errors, as is an op that stays unconverted.
   }];
 }
 

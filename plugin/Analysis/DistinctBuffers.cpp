@@ -29,7 +29,6 @@
 using namespace mlir;
 using namespace mlir::arena;
 
-constexpr StringLiteral kSlotBytesAttrName = "arena.bytes";
 constexpr size_t kMaxClaimsPerProof = 1024;
 constexpr unsigned kMaxViewsInCallee = 32;
 
@@ -54,14 +53,14 @@ bool arena::isSlice(Operation *op) {
 static bool isArena(Value value) {
   if (auto global =
           value ? value.getDefiningOp<memref::GetGlobalOp>() : nullptr)
-    return global->hasAttr(kArenaArgumentAttrName);
+    return global->hasAttr(kStorageAttrName);
   auto argument = dyn_cast_if_present<BlockArgument>(value);
   auto function =
       argument && argument.getOwner()->isEntryBlock()
           ? dyn_cast<func::FuncOp>(argument.getOwner()->getParentOp())
           : nullptr;
   return function &&
-         function.getArgAttr(argument.getArgNumber(), kArenaArgumentAttrName);
+         function.getArgAttr(argument.getArgNumber(), kStorageAttrName);
 }
 
 DistinctBuffers::DistinctBuffers(ModuleOp module)

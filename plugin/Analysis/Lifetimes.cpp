@@ -298,9 +298,12 @@ void LifetimeSolver::finishArgument(const Node &node, const Site &site,
   }
   // The caller writes a port before the entry, and reads it after the return.
   auto function = cast<FunctionOpInterface>(procedure.op);
-  bool isResult = bool(function.getArgAttr(
-      cast<BlockArgument>(node.value).getArgNumber(), kResultArgumentAttrName));
-  bool isKept = isResult || node.demands.isWritten || node.demands.results;
+  unsigned number = cast<BlockArgument>(node.value).getArgNumber();
+  bool isResult = bool(function.getArgAttr(number, kResultArgumentAttrName));
+  auto writable =
+      function.getArgAttrOfType<BoolAttr>(number, kWritableAttrName);
+  bool isKept = isResult || node.demands.isWritten || node.demands.results ||
+                (writable && !writable.getValue());
   lifetime = LiveRange(
       Span{isResult ? hull.begin : 0, isKept ? result.duration : hull.end});
 }

@@ -95,7 +95,7 @@ void ProgramCollector::addArgumentSites(unsigned index) {
   for (BlockArgument argument : function.getArguments()) {
     unsigned number = argument.getArgNumber();
     bool isArena = (settings.mode == ArenaMode::Arg && number == 0) ||
-                   function.getArgAttr(number, kArenaArgumentAttrName);
+                   function.getArgAttr(number, kStorageAttrName);
     if (isBuffer(argument) && !isArena)
       addSite(argument, index, Site::Port);
   }

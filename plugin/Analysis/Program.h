@@ -16,10 +16,14 @@ namespace mlir::arena {
 /// Regions nested deeper than this are an error: the analyses recurse on them.
 constexpr unsigned kMaxNesting = 256;
 
-/// Marks the arguments that `arena-mode=add-arg` adds.
-constexpr StringLiteral kArenaArgumentAttrName = "arena.storage";
+/// Marks an argument or a `memref.get_global` that is an arena.
+constexpr StringLiteral kStorageAttrName = "arena.storage";
 /// Marks the arguments that buffer-results-to-out-params adds.
 constexpr StringLiteral kResultArgumentAttrName = "bufferize.result";
+/// If false on an argument, `io-in-arena` leaves its bytes intact.
+constexpr StringLiteral kWritableAttrName = "bufferization.writable";
+/// On a slot of dynamic shape: the most bytes that it spans.
+constexpr StringLiteral kSlotBytesAttrName = "arena.bytes";
 
 /// A `Value` hashes to anywhere in a table. Its address keeps the values of
 /// neighbouring ops close together, which saves a cache miss for each.

@@ -57,9 +57,8 @@ void Frames::addArenaArguments() {
   }
   // The signature that callers see should not depend on the function's needs.
   auto function = cast<FunctionOpInterface>(procedure.op);
-  if (procedure.incoming.empty() &&
-      (function.getNumArguments() == 0 ||
-       !function.getArgAttr(0, kArenaArgumentAttrName)))
+  if (procedure.incoming.empty() && (function.getNumArguments() == 0 ||
+                                     !function.getArgAttr(0, kStorageAttrName)))
     addArenaArgument(procedure, 0,
                      MemRefType::get({0}, Builder(procedure.op).getI8Type()));
 }

@@ -191,8 +191,11 @@ Value ProcedureRewriter::sliceSite(const Occupant &occupant) {
   if (op)
     sizes = getDynamicSizes(builder, op);
   Value buffer = slicer.sliceBuffer(builder, loc, address, type, sizes, count);
-  if (isa_and_present<memref::AllocOp>(op) &&
-      !buffer.getDefiningOp<memref::ViewOp>())
+  auto view = buffer.getDefiningOp<memref::ViewOp>();
+  if (view && !sizes.empty())
+    view->setAttr(kSlotBytesAttrName,
+                  builder.getI64IntegerAttr(site.footprint.size));
+  if (isa_and_present<memref::AllocOp>(op) && !view)
     forwardSizes(builder, site.value, sizes);
   if (isa_and_present<memref::ReallocOp>(op))
     copyPrefix(builder, loc, op->getOperand(0), buffer);

@@ -100,6 +100,8 @@ Value Storage::createOwned(const ArenaLayout &arena, Slicer &slicer) const {
     llvm_unreachable("these come from createGlobal and addArenaArgument");
   }
   Value argument = owner.body->getArgument(0);
+  if (auto function = dyn_cast<FunctionOpInterface>(owner.op))
+    function.setArgAttr(0, kStorageAttrName, prologue.getUnitAttr());
   if (!cast<MemRefType>(argument.getType()).hasStaticShape()) {
     Value needed = slicer.getIndex(arena.footprint.size);
     Value given =
@@ -115,9 +117,11 @@ Value Storage::materialize(unsigned procedure, unsigned pool,
                            Slicer &slicer) const {
   if (auto global = globals.find(pool); global != globals.end()) {
     OpBuilder prologue = slicer.getPrologue();
-    return create<memref::GetGlobalOp>(
+    auto arena = create<memref::GetGlobalOp>(
         prologue, program.procedures[procedure].op->getLoc(),
         global->second.type, global->second.symbol);
+    arena->setAttr(kStorageAttrName, prologue.getUnitAttr());
+    return arena;
   }
   const ArenaLayout *arena = owned.lookup({procedure, pool});
   return arena ? createOwned(*arena, slicer) : Value();
@@ -190,11 +194,10 @@ Value arena::addArenaArgument(const Procedure &entry, unsigned position,
                               Type type) {
   Builder builder(entry.op);
   auto function = cast<FunctionOpInterface>(entry.op);
-  (void)function.insertArgument(
-      position, type,
-      builder.getDictionaryAttr(
-          builder.getNamedAttr(kArenaArgumentAttrName, builder.getUnitAttr())),
-      function.getLoc());
+  (void)function.insertArgument(position, type,
+                                builder.getDictionaryAttr(builder.getNamedAttr(
+                                    kStorageAttrName, builder.getUnitAttr())),
+                                function.getLoc());
   return function.getArgument(position);
 }
 

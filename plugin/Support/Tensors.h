@@ -9,6 +9,7 @@
 #ifndef ARENAPLANNER_SUPPORT_TENSORS_H
 #define ARENAPLANNER_SUPPORT_TENSORS_H
 
+#include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Operation.h"
 
 namespace mlir::arena {

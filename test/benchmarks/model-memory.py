@@ -17,16 +17,15 @@ EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 sys.path += [str(EXAMPLES), str(EXAMPLES / "tflite")]
 sys.dont_write_bytecode = True
 
-import compile_tflite  # noqa: E402
 import frontend  # noqa: E402
+import importer  # noqa: E402
 
 # The allocator prints from C++, so it runs in a process of its own.
 PRINT_ALLOCATIONS = """import sys
 from tflite_micro.python.tflite_micro import runtime
 runtime.Interpreter.from_file(sys.argv[1], arena_size=1 << 28).print_allocations()"""
 # IREE does not parse this release's TOSA, so it gets the linalg that arena-pipeline starts from.
-TO_LINALG = ("builtin.module(func.func(canonicalize,tosa-to-linalg-named,tosa-to-linalg,"
-             "tosa-to-arith{include-apply-rescale=true},tosa-to-tensor,canonicalize))")
+TO_LINALG = "builtin.module(func.func(tosa-to-tensor,canonicalize))"
 IREE_FLAGS = ["--iree-hal-target-device=local", "--iree-hal-local-target-device-backends=llvm-cpu",
               "--iree-llvmcpu-target-cpu=generic", "--iree-stream-partitioning-favor=min-peak-memory",
               "--compile-to=stream"]
@@ -37,9 +36,9 @@ def measure_tflite_micro(path):
     return int(re.search(rb"Arena allocation head (\d+)", done.stdout + done.stderr)[1])
 
 
-def measure_iree_transients(tosa):
+def measure_iree_transients(mlir):
     """The peak of live transient allocations. IREE's own statistics give their sum."""
-    linalg = frontend.run("mlir-opt", "-p", TO_LINALG, stdin=tosa).stdout
+    linalg = frontend.run("mlir-opt", "-p", TO_LINALG, stdin=mlir).stdout
     stream = frontend.run(Path(sys.executable).with_name("iree-compile"), *IREE_FLAGS, "-", stdin=linalg).stdout
     body = stream[stream.index(b"util.func public @model") :]
     live = peak = 0
@@ -50,15 +49,15 @@ def measure_iree_transients(tosa):
 
 
 def measure(path, plugin):
-    tosa = compile_tflite.convert_to_tosa(compile_tflite.read_model(path), "model_invoke")
+    mlir = importer.import_model(path.read_bytes(), "model_invoke")
     with tempfile.TemporaryDirectory() as scratch:
         shrunk, unshrunk = (
-            frontend.compile_model(tosa, "model", argparse.Namespace(
+            frontend.compile_model(mlir, "model", argparse.Namespace(
                 plugin=plugin, output=Path(scratch), target=None, cpu=None, options=options))
             for options in ["", "shrink=false"]
         )
     ports = sum(port.stop - port.start for port in shrunk.inputs + shrunk.outputs)
-    return shrunk.arena_bytes, unshrunk.arena_bytes, measure_tflite_micro(path), measure_iree_transients(tosa) + ports
+    return shrunk.arena_bytes, unshrunk.arena_bytes, measure_tflite_micro(path), measure_iree_transients(mlir) + ports
 
 
 def main():
