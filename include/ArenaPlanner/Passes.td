@@ -195,9 +195,6 @@ defvar bufferDialects = [
   "::mlir::tensor::TensorDialect"
 ];
 
-defvar ioInArenaOption = FlagOption<"ioInArena", "io-in-arena",
-    "Whether planning will place the arguments in the arena">;
-
 def ArenaCheckTensors : Pass<"arena-check-tensors", "::mlir::ModuleOp"> {
   let summary = "Refuse tensors that the later steps cannot handle";
   let description = [{
@@ -222,7 +219,6 @@ def ArenaMarkOwnership : Pass<"arena-mark-ownership", "::mlir::ModuleOp"> {
     read-only. Allocations are marked as the program's own, and a
     `bufferization.to_buffer` that it frees or keeps becomes a copy.
   }];
-  let options = [ioInArenaOption];
   let dependentDialects = bufferDialects;
 }
 
@@ -288,7 +284,10 @@ def ArenaDeliverResults : Pass<"arena-deliver-results", "::mlir::ModuleOp"> {
     Drops a result that is one of the arguments, and turns a static one into a
     trailing argument with the attribute `bufferize.result`.
   }];
-  let options = [ioInArenaOption];
+  let options = [
+    FlagOption<"ioInArena", "io-in-arena",
+      "Give an unchanged argument an output too, since its bytes are reused">
+  ];
 }
 
 def ArenaDeallocate : Pass<"arena-deallocate", "::mlir::ModuleOp"> {

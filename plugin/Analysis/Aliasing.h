@@ -47,6 +47,12 @@ SmallVector<Value, 2> getMergeTargets(OpOperand &operand);
 /// list their sources in the same order of edges.
 std::optional<SmallVector<OpOperand *, 2>> getMergeSources(Value value);
 
+/// Whether the two are results of one op, or arguments of one block.
+inline bool areDefinedTogether(Value lhs, Value rhs) {
+  return lhs.getDefiningOp() == rhs.getDefiningOp() &&
+         lhs.getParentBlock() == rhs.getParentBlock();
+}
+
 } // namespace mlir::arena
 
 #endif // ARENAPLANNER_ANALYSIS_ALIASING_H

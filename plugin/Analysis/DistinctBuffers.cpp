@@ -17,6 +17,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/DistinctBuffers.h"
+#include "Analysis/Aliasing.h"
 #include "Analysis/Program.h"
 #include "Support/Compat.h"
 #include "Support/Linkage.h"
@@ -198,11 +199,6 @@ bool DistinctBuffers::isDefinedBefore(Value earlier, Value later) {
   return dominance.properlyDominates(earlier, op);
 }
 
-static bool areDefinedTogether(Value lhs, Value rhs) {
-  return lhs && rhs && lhs.getDefiningOp() == rhs.getDefiningOp() &&
-         lhs.getParentBlock() == rhs.getParentBlock();
-}
-
 static StringAttr getGlobalName(Value value) {
   auto global = value ? value.getDefiningOp<memref::GetGlobalOp>() : nullptr;
   return global ? global.getNameAttr().getAttr() : nullptr;
@@ -229,7 +225,7 @@ bool DistinctBuffers::reduce(Part lhs, Part rhs,
   }
 
   bool againstArena = isArena(lhs.buffer) || isArena(rhs.buffer);
-  if (areDefinedTogether(lhs.buffer, rhs.buffer)) {
+  if (lhs.buffer && rhs.buffer && areDefinedTogether(lhs.buffer, rhs.buffer)) {
     auto lefts = getSources(lhs.buffer, againstArena);
     auto rights = getSources(rhs.buffer, againstArena);
     if (!lefts || !rights)

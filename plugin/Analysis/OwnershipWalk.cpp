@@ -134,12 +134,6 @@ bool OwnershipWalk::simplify(const Claim &claim, unsigned index) {
 // Merges and calls
 //===----------------------------------------------------------------------===//
 
-/// Whether the two are results of one op, or arguments of one block.
-static bool areDefinedTogether(Value a, Value b) {
-  return a.getDefiningOp() == b.getDefiningOp() &&
-         a.getParentBlock() == b.getParentBlock();
-}
-
 /// Moves the claim back to each edge into `merge`. Fails if its buffer is
 /// defined later than that.
 bool OwnershipWalk::followMerge(const Claim &claim, Value merge) {

@@ -106,10 +106,8 @@ private:
 };
 } // namespace
 
-/// Tells planning not to reuse the bytes of an argument.
-static void keepIntact(func::FuncOp function, unsigned argument) {
-  function.setArgAttr(argument, kWritableMark,
-                      BoolAttr::get(function.getContext(), false));
+static bool writes(OpOperand &use) {
+  return hasEffect<MemoryEffects::Write>(use.getOwner(), use.get());
 }
 
 /// Returns the argument that holds the result from now on, or null.
@@ -128,11 +126,10 @@ BlockArgument DeliverResultsPass::deliver(func::FuncOp function, unsigned index,
       result ? getReturnedArgument(function, result) : BlockArgument();
   if (argument && !isExposed)
     return argument;
-  if (argument && allowed && allowed.getInt() == argument.getArgNumber()) {
-    if (ioInArena && !functions.mayBeWritten(argument))
-      keepIntact(function, argument.getArgNumber());
+  // In the arena, the bytes of an input that is only read are reused.
+  if (argument && allowed && allowed.getInt() == argument.getArgNumber() &&
+      (!ioInArena || functions.hasUse(argument, writes)))
     return argument;
-  }
 
   Type type = function.getResultTypes()[index];
   memref::AllocOp alloc =
@@ -198,9 +195,11 @@ void DeliverResultsPass::runOnOperation() {
   for (func::FuncOp function : functions.getCalleesFirst()) {
     if (!addressesTaken.contains(function.getSymNameAttr()))
       deliverAll(function, calls.lookup(function), functions);
+    // Bufferization has removed the attribute that planning looks for.
     for (unsigned index : llvm::seq(function.getNumArguments()))
       if (function.removeArgAttr(index, readOnlyMark) && ioInArena)
-        keepIntact(function, index);
+        function.setArgAttr(index, kWritableMark,
+                            BoolAttr::get(&getContext(), false));
     for (unsigned index : llvm::seq(function.getNumResults()))
       function.removeResultAttr(index, argumentMark);
   }

@@ -30,8 +30,7 @@ using namespace mlir::arena;
 
 /// Lets callers outside the module rely on what the body says: which arguments
 /// it overwrites, and which results it leaves in them.
-static void markInterface(func::FuncOp function, const TensorAliases &aliases,
-                          bool ioInArena) {
+static void markInterface(func::FuncOp function, const TensorAliases &aliases) {
   Builder builder(function);
   for (BlockArgument argument : function.getArguments()) {
     unsigned number = argument.getArgNumber();
@@ -52,9 +51,6 @@ static void markInterface(func::FuncOp function, const TensorAliases &aliases,
     bool isWritten = fate.isWritten && !isReadOnly;
     if (!isWritten)
       function.setArgAttr(number, kWritableMark, builder.getBoolAttr(false));
-    // In the arena, an input that is returned is copied to an output.
-    if (!isWritten && ioInArena)
-      continue;
     for (unsigned result : fate.results) {
       bool isInPlace = aliases.getUpdatedArgument(function, result) == number;
       if (isInPlace && isWritten)
@@ -111,8 +107,6 @@ static void keepDestination(tensor::InsertSliceOp insert) {
 namespace {
 struct MarkOwnershipPass
     : arena::impl::ArenaMarkOwnershipBase<MarkOwnershipPass> {
-  using Base::Base;
-
   void runOnOperation() override {
     ModuleOp module = getOperation();
     Functions functions(module);
@@ -127,7 +121,7 @@ struct MarkOwnershipPass
     for (auto function : module.getOps<func::FuncOp>()) {
       markResults(function);
       if (!function.isExternal() && hasUnseenCallers(function))
-        markInterface(function, aliases, ioInArena);
+        markInterface(function, aliases);
     }
 
     StaleUseFinder staleUses(module, functions, aliases);

@@ -29,7 +29,7 @@ static void addStepsToMemRefs(OpPassManager &passes,
                               const ArenaPlanOptions &options, bool shrink) {
   passes.addPass(createArenaCheckTensors());
   passes.addPass(createArenaLowerGlobals());
-  passes.addPass(createArenaMarkOwnership({options.ioInArena}));
+  passes.addPass(createArenaMarkOwnership());
   passes.addPass(createArenaLowerTosa());
   passes.addPass(createArenaFuse());
   passes.addPass(createArenaCanonicalize());

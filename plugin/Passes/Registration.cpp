@@ -46,7 +46,7 @@ void arena::registerArenaPlannerPasses() {
 
   registerIfFree(createArenaCheckTensors);
   registerIfFree(createArenaLowerGlobals);
-  registerIfFree([] { return createArenaMarkOwnership(); });
+  registerIfFree(createArenaMarkOwnership);
   registerIfFree(createArenaLowerTosa);
   registerIfFree(createArenaFuse);
   registerIfFree(createArenaCanonicalize);

@@ -24,7 +24,7 @@ import importer  # noqa: E402
 PRINT_ALLOCATIONS = """import sys
 from tflite_micro.python.tflite_micro import runtime
 runtime.Interpreter.from_file(sys.argv[1], arena_size=1 << 28).print_allocations()"""
-# IREE does not parse this release's TOSA, so it gets the linalg that arena-pipeline starts from.
+# The importer leaves reshapes to TOSA, which IREE does not parse in this release's syntax.
 TO_LINALG = "builtin.module(func.func(tosa-to-tensor,canonicalize))"
 IREE_FLAGS = ["--iree-hal-target-device=local", "--iree-hal-local-target-device-backends=llvm-cpu",
               "--iree-llvmcpu-target-cpu=generic", "--iree-stream-partitioning-favor=min-peak-memory",
