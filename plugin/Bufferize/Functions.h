@@ -3,12 +3,9 @@
 #ifndef ARENAPLANNER_BUFFERIZE_FUNCTIONS_H
 #define ARENAPLANNER_BUFFERIZE_FUNCTIONS_H
 
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/SymbolTable.h"
-
-namespace mlir::func {
-class FuncOp;
-} // namespace mlir::func
 
 namespace mlir::arena {
 
