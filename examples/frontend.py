@@ -81,6 +81,8 @@ def merge_options(text: str, fixed: dict[str, str]) -> dict[str, str]:
     except ValueError as error:
         raise Error(f"cannot read --options: {error}") from None
     options = {key: value if equals else "true" for key, equals, value in words}
+    if options.get("sanitize", "false") not in ("false", "0"):
+        raise Error("--options cannot set sanitize: the object file is not built with AddressSanitizer")
     for key, value in options.items():
         if not re.fullmatch("[a-z-]+", key):
             raise Error(f"cannot read --options: '{key}' is not the name of an option")
