@@ -42,6 +42,11 @@ def constant(values: Any) -> Tensor:
     return Tensor(data.dtype.name, data.shape, data=data)
 
 
+def is_uniform(tensor: Tensor) -> bool:
+    """Compares bytes, since 0.0 equals -0.0."""
+    return tensor.data is not None and tensor.data.tobytes() == tensor.data.flat[0].tobytes() * tensor.size
+
+
 def operator(signed: str, unsigned: str = "", floating: str = "", is_reflected: bool = False) -> Any:
     def apply(self: "Scalar", other: Any) -> "Scalar":
         operands = [self, self.like(other)]
@@ -230,7 +235,7 @@ class Builder:
         """Computes each element. The inputs and `shape` broadcast as in NumPy."""
         shape = np.broadcast_shapes(shape, *(tensor.shape for tensor in inputs))
         loops = dimensions(len(shape))
-        varying = [tensor for tensor in inputs if tensor.data is None or (tensor.data != tensor.data.flat[0]).any()]
+        varying = [tensor for tensor in inputs if not is_uniform(tensor)]
 
         def indices(tensor: Tensor) -> list[str]:
             return [loops[axis] if tensor.shape[axis] == shape[axis] else "0" for axis in range(-len(tensor.shape), 0)]
@@ -292,8 +297,10 @@ class Builder:
         if x.data is not None:
             return constant(x.data[np.ix_(*ranges)])
         shape = list(map(len, ranges))
-        if any(not r or min(r[0], r[-1]) < 0 or max(r[0], r[-1]) >= size for r, size in zip(ranges, x.shape)):
-            raise Unsupported("a slice is empty or out of bounds")
+        if 0 in shape:
+            return constant(np.empty(shape, x.type))
+        if any(min(r[0], r[-1]) < 0 or max(r[0], r[-1]) >= size for r, size in zip(ranges, x.shape)):
+            raise Unsupported("a slice is out of bounds")
         if any(r.step < 0 for r in ranges):
             return self.generate(shape, lambda *at: self.extract(x, *(r[0] + i * r.step for r, i in zip(ranges, at))))
         return self.define(x.type, shape, f"tensor.extract_slice {self.name(x)}[{join(r.start for r in ranges)}] "
@@ -308,12 +315,13 @@ class Builder:
                            f"{join(map(self.name, pieces))} : ({join(map(tensor_type, pieces))}) ->")
 
     def pad(self, x: Tensor, amounts: Any, value: Any) -> Tensor:
-        """`amounts` has a pair for each dimension: before and after."""
+        """`amounts` has a pair for each dimension: before and after. `value` is a number or a Scalar."""
         if np.min(amounts, initial=0) < 0:
             raise Unsupported("the padding is negative")
         if not np.any(amounts):
             return x
-        filler = self.number(value, "uint8" if x.type == "bool" else x.type)
+        type = "uint8" if x.type == "bool" else x.type
+        filler = value.astype(type) if isinstance(value, Scalar) else self.number(value, type)
         before, after = np.transpose(amounts)
         result = self.define(x.type, before + x.shape + after,
                              f"tensor.pad {self.name(x)} low[{join(before)}] high[{join(after)}] {{\n"

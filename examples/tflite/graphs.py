@@ -12,7 +12,8 @@ from frontend import Error
 
 OP_NAMES = {code: name for name, code in vars(schema.BuiltinOperator).items() if name.isupper()}
 TYPE_NAMES = {code: name.lower() for name, code in vars(schema.TensorType).items() if name.isupper()}
-NUMERIC_TYPES = ("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "float16", "float32")
+NUMERIC_TYPES = ("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32",
+                 "float16", "float32", "float64")
 
 
 class Unsupported(Exception):
@@ -89,7 +90,7 @@ def read_tensor(tensor: Any, model: Any, file: bytes) -> Tensor:
     if quantization and quantization.scale is not None and quantization.zeroPoint is not None:
         result.scales, result.zero_points = quantization.scale, quantization.zeroPoint
         result.axis = quantization.quantizedDimension if len(shape) > 1 else 0
-    raw = file[buffer.offset :][: buffer.size] if buffer.data is None else bytes(buffer.data)
+    raw = file[buffer.offset : buffer.offset + buffer.size] if buffer.data is None else bytes(buffer.data)
     if result.type == "int4" and raw:
         packed = np.frombuffer(raw, np.int8)
         result.type, raw = "int8", (np.stack([packed << 4, packed], 1) >> 4).tobytes()

@@ -1,18 +1,23 @@
 """Turns a TFLite model into an MLIR function on tensors, or names every op that stands in the way."""
 
+from dataclasses import replace
+
 import graphs
+import interpreters
 import lower_elementwise
 import lower_layers
 import lower_movement
 import lower_reductions
 import lower_resizing
-from builder import Builder, join, tensor_type
+import numpy as np
+from builder import Builder, constant, join, tensor_type
 from frontend import Error
 from graphs import Graph, Op, Tensor, Unsupported
-from lowerings import find_lowering, require
+from lowerings import LOWERINGS, find_lowering, require
 
 # Importing these fills the table of lowerings.
 FAMILIES = (lower_elementwise, lower_layers, lower_movement, lower_reductions, lower_resizing)
+LONGEST_SHAPE = 16  # Elements, with room for a table of paddings.
 
 
 def lower_while(b: Builder, model: list[Graph], op: Op) -> list[Tensor]:
@@ -34,17 +39,42 @@ def lower_while(b: Builder, model: list[Graph], op: Op) -> list[Tensor]:
     return results
 
 
+def fold(op: Op) -> list[Tensor] | None:
+    """Has TFLite work out arithmetic on shapes, whose results later ops need as constants."""
+    is_small = op.name in LOWERINGS and all(tensor.size <= LONGEST_SHAPE for tensor in op.outputs)
+    if not (is_small or op.name in ("BROADCAST_ARGS", "RANGE")) or any(x and x.data is None for x in op.inputs):
+        return None
+    # The interpreters differ on these.
+    if any(x.is_quantized or x.flaw for x in op.tensors) or getattr(op.options, "fusedActivationFunction", None):
+        return None
+    if any(x and x.is_float and np.isnan(x.data).any() for x in op.inputs):
+        return None
+    graph = Graph.around([replace(op, outputs=[replace(tensor, data=None) for tensor in op.outputs])])
+    calls = interpreters.attempt(interpreters.run_lite, graphs.write([graph]), [[]])
+    return calls and list(map(constant, calls[0]))
+
+
 def lower_op(b: Builder, model: list[Graph], op: Op) -> None:
-    results = lower_while(b, model, op) if op.name == "WHILE" else find_lowering(op)(b, op)
+    results = lower_while(b, model, op) if op.name == "WHILE" else fold(op) or find_lowering(op)(b, op)
     for output, result in zip(op.outputs, results if isinstance(results, list) else [results], strict=True):
         require(result.type == output.type, f"its output is {output.type}, and not {result.type}")
         b.bind(output, b.reshape(result, output.shape))
 
 
+def find_live_ops(graph: Graph) -> list[tuple[int, Op]]:
+    """The ops that an output depends on, with their numbers. A custom op may have other effects."""
+    needed, live = set(graph.outputs), []
+    for index, op in reversed(list(enumerate(graph.ops))):
+        if op.name == "CUSTOM" or needed.intersection(op.outputs):
+            needed.update(op.inputs)
+            live.append((index, op))
+    return live[::-1]
+
+
 def lower_graph(b: Builder, model: list[Graph], graph: Graph) -> list[str]:
     """Gives a line for each op that is refused."""
     refusals = []
-    for index, op in enumerate(graph.ops):
+    for index, op in find_live_ops(graph):
         try:
             lower_op(b, model, op)
             continue
@@ -72,6 +102,8 @@ def import_model(file: bytes, function: str) -> bytes:
         refusals += [line for index, tensor in enumerate(tensors) for line in check_port(tensor, role, index)]
     if signatures := [name for other in model[1:] for name in other.signatures]:
         refusals.append(f"signatures {join(map(repr, signatures))}: only a model with one signature is supported")
+    if len(set(graph.inputs)) < len(graph.inputs):
+        refusals.append("it lists an input twice")
     if not graph.outputs or any(tensor.data is None and tensor not in b.names for tensor in graph.outputs):
         refusals.append("it lacks an output")
     if refusals:

@@ -44,6 +44,11 @@ def rounds_up(x: Any, y: Any) -> Any:
     return ~(x % y).equals(0) & ((x % y < 0) ^ (y < 0))
 
 
+def bucketize(op: Op, x: Any) -> Any:
+    x = x.astype("float32")
+    return sum(((~(x < bound)).astype("int32") for bound in op.options.boundaries), x.builder.number(0, "int32"))
+
+
 formula("CEIL COS EXP FLOOR LOG SIN SQRT TANH ATAN2", FLOAT, lambda op, x, *y: x.math(op.name.lower(), *y))
 formula("ELU", FLOAT, lambda op, x: where(x < 0, x.math("expm1"), x))
 formula("GELU", FLOAT, gelu)
@@ -72,6 +77,7 @@ formula("SQUARED_DIFFERENCE", (*FLOAT, "int32"), lambda op, x, y: (x - y) * (x -
 formula("FLOOR_DIV", FLOAT, lambda op, x, y: (x.astype("float64") / y.astype("float64")).math("floor").astype(x.type))
 formula("FLOOR_DIV", ("int32",), lambda op, x, y: x / y - rounds_up(x, y).astype(x.type))
 formula("FLOOR_MOD", FLOAT + INTEGERS, lambda op, x, y: where(rounds_up(x, y), x % y + y, x % y))
+formula("BUCKETIZE", FLOAT + INTEGERS, bucketize)
 formula("BITWISE_XOR", ("int32",), lambda op, x, y: x ^ y)
 formula("MAXIMUM", NUMBERS, lambda op, x, y: where(x > y, x, y))
 formula("MINIMUM", NUMBERS, lambda op, x, y: where(x < y, x, y))
@@ -103,7 +109,7 @@ def cast(op: Op, x: Any) -> Any:
     type = op.outputs[0].type
     if not x.type.startswith("float") or "int" not in type:
         return x.astype(type)
-    limits = np.iinfo(type)
+    x, limits = x.astype("float32") if x.type == "float16" else x, np.iinfo(type)
     is_large = x >= limits.max + 1.0
     inside = where(x.equals(x) & ~is_large, maximum(x, limits.min), 0)
     return where(is_large, limits.max, inside.astype(type))
@@ -133,7 +139,7 @@ def requantize(op: Op, x: Any) -> Any:
                     op.outputs[0])
 
 
-formula("CAST", (*ALL, "uint32"), cast)
+formula("CAST", (*ALL, "uint32", "float16", "float64"), cast)
 formula("FAKE_QUANT", FLOAT, fake_quantize)
 formula("QUANTIZE", FLOAT, quantize)
 formula("QUANTIZE", (*QUANTIZED, "int32"), requantize)
@@ -167,7 +173,14 @@ def common_scale(op: Op, elements: tuple[Any, ...], headroom: int) -> tuple[list
             for x, tensor in zip(elements, op.inputs)], scale / 2**headroom
 
 
+def is_plain_int16(op: Op) -> bool:
+    return all(tensor.type == "int16" and not tensor.is_quantized for tensor in op.tensors)
+
+
 def add(op: Op, *elements: Any) -> Any:
+    if op.name == "ADD" and is_plain_int16(op):
+        require(not op.options or not op.options.fusedActivationFunction, "it has a fused activation on int16")
+        return elements[0] + elements[1]
     (x, y), scale = common_scale(op, elements, 15 if op.outputs[0].type == "int16" else 20)
     return activate(rescale(x + y if op.name == "ADD" else x - y, scale / float(op.outputs[0].scale)), op)
 
@@ -226,12 +239,20 @@ def leaky_relu(op: Op, x: Any) -> Any:
 
 
 def relu(op: Op, x: Any) -> Any:
+    if op.name == "ABS" and is_plain_int16(op):
+        return abs(x)
     source, result = op.tensors
     x = centre(x, source)
     return saturate(rescale(abs(x) if op.name == "ABS" else x, float(source.scale) / float(result.scale)), result, 0)
 
 
+def negate(op: Op, x: Any) -> Any:
+    require(is_plain_int16(op), "it is not supported on quantized tensors")
+    return -x
+
+
 formula("ABS RELU", ("int16",), relu)
+formula("NEG", ("int16",), negate)
 formula("LEAKY_RELU", ("int16",), leaky_relu)
 # TFLite Micro ignores the output's scale.
 formula("RELU6", ("int16",), lambda op, x: saturate(centre(x, op.inputs[0]), op.inputs[0], 0, 6))

@@ -200,6 +200,8 @@ def pool(b: Builder, op: Op, filler: Any, start: Any, body: Any) -> tuple[Tensor
 
 
 def activate_pooled(x: Any, op: Op) -> Any:
+    if not (op.outputs[0].is_float or op.outputs[0].is_quantized or op.options.fusedActivationFunction):
+        return x.astype(op.inputs[0].type)
     return activate(x if op.outputs[0].is_float else centre(x, op.outputs[0]), op)
 
 

@@ -4,7 +4,7 @@ import itertools
 from typing import Any
 
 import numpy as np
-from builder import Builder, clip, constant, where
+from builder import Builder, clip, constant, maximum, where
 from graphs import Op, Tensor
 from lowerings import ALL, BYTES, FLOAT, INTEGERS, NUMBERS, QUANTIZED, known, known_axes, known_list, lowers, require
 
@@ -27,9 +27,19 @@ def zeros_like(b: Builder, op: Op) -> Tensor:
     return b.map(lambda: b.number(0, op.outputs[0].type), shape=op.outputs[0].shape)
 
 
+def get_shape(operand: Tensor, op: Op) -> tuple[int, ...]:
+    """Where a shape is computed, the file may have a mere placeholder for it on the output."""
+    shape = op.outputs[0].shape
+    if operand.data is not None:
+        wanted = known_list(operand, "shape")
+        require(wanted == list(shape), f"its output has shape {list(shape)}, and not {wanted}")
+    return shape
+
+
 @lowers("BROADCAST_TO FILL", ALL)
 def broadcast(b: Builder, op: Op) -> Tensor:
-    return b.map(lambda element: element, op.inputs[1 if op.name == "FILL" else 0], shape=op.outputs[0].shape)
+    x, shape = op.inputs[::-1] if op.name == "FILL" else op.inputs
+    return b.map(lambda element: element, x, shape=get_shape(shape, op))
 
 
 @lowers("TILE", ALL)
@@ -69,7 +79,7 @@ def split(b: Builder, op: Op) -> list[Tensor]:
     ranges, pieces = list(map(range, x.shape)), []
     for start, stop in itertools.pairwise([0, *itertools.accumulate(sizes)]):
         ranges[axis] = range(start, stop)
-        pieces.append(b.slice(x, ranges) if stop > start else constant(np.empty(0, x.type)))
+        pieces.append(b.slice(x, ranges))
     return pieces
 
 
@@ -83,13 +93,13 @@ def slice_by_size(b: Builder, op: Op) -> Tensor:
 @lowers("STRIDED_SLICE", ALL)
 def strided_slice(b: Builder, op: Op) -> Tensor:
     x, options = op.inputs[0], op.options
-    require(not (options.ellipsisMask or options.newAxisMask or options.offset),
-            "ellipsis_mask, new_axis_mask and offset are not supported")
+    require(not (options.ellipsisMask or options.newAxisMask), "ellipsis_mask and new_axis_mask are not supported")
     ranges = list(map(range, x.shape))
     for axis, (start, stop, step) in enumerate(zip(*(known_list(tensor, "bounds") for tensor in op.inputs[1:]))):
         piece = ranges[axis][None if options.beginMask >> axis & 1 else start :
                              None if options.endMask >> axis & 1 or options.shrinkAxisMask >> axis & 1 else stop : step]
         ranges[axis] = piece[:1] if options.shrinkAxisMask >> axis & 1 else piece
+    require(not options.offset or not any(r.start for r in ranges), "offset is supported only where slices start at 0")
     return b.slice(x, ranges)
 
 
@@ -102,10 +112,13 @@ def reverse(b: Builder, op: Op) -> Tensor:
 @lowers("PAD PADV2", ALL)
 def pad(b: Builder, op: Op) -> Tensor:
     x, amounts, *value, y = op.tensors
-    return b.pad(x, known(amounts, "padding"), known(value[0], "value").flat[0] if value else y.zero_point)
+    filler = y.zero_point
+    if value:
+        filler = b.extract(b.reshape(value[0], ())) if value[0].data is None else value[0].data.flat[0]
+    return b.pad(x, known(amounts, "padding"), filler)
 
 
-@lowers("MIRROR_PAD", NUMBERS)
+@lowers("MIRROR_PAD", ALL)
 def mirror_pad(b: Builder, op: Op) -> Tensor:
     x, amounts = op.inputs[0], known(op.inputs[1], "padding")
     repeats = int(op.options.mode != REFLECT)  # Whether the edge itself is mirrored.
@@ -131,7 +144,7 @@ def swap_space_and_depth(b: Builder, op: Op) -> Tensor:
     return b.transpose(b.reshape(x, shape), [0, 1, 3, 2, 4, 5])
 
 
-@lowers("SPACE_TO_BATCH_ND", NUMBERS)
+@lowers("SPACE_TO_BATCH_ND", ALL)
 def space_to_batch(b: Builder, op: Op) -> Tensor:
     """Pads with the zero point, as TFLite's reference kernel does and TFLite Micro's does not."""
     x, blocks = op.inputs[0], known_list(op.inputs[1], "block shape")
@@ -141,7 +154,7 @@ def space_to_batch(b: Builder, op: Op) -> Tensor:
     return b.transpose(b.reshape(x, [x.shape[0], *pairs, x.shape[-1]]), [*range(2, last, 2), 0, *range(1, last + 1, 2)])
 
 
-@lowers("BATCH_TO_SPACE_ND", NUMBERS)
+@lowers("BATCH_TO_SPACE_ND", ALL)
 def batch_to_space(b: Builder, op: Op) -> Tensor:
     x, blocks, crops = op.inputs[0], known_list(op.inputs[1], "block shape"), known(op.inputs[2], "crops")
     batch, count = x.shape[0] // int(np.prod(blocks)), len(blocks)
@@ -180,9 +193,27 @@ def gather_nd(b: Builder, op: Op) -> Tensor:
     return b.generate([*outer, *x.shape[depth:]], body)
 
 
-@lowers("ONE_HOT", (*FLOAT, *INTEGERS, "bool"))
+@lowers("SCATTER_ND", (*FLOAT, *BYTES, *INTEGERS, "bool"))
+def scatter_nd(b: Builder, op: Op) -> Tensor:
+    """Each place looks up its update in a table. The others get 0, whatever the zero point, as in TFLite."""
+    indices, shape = known(op.inputs[0], "indices"), get_shape(op.inputs[2], op)
+    depth = indices.shape[-1]
+    places = np.ravel_multi_index(tuple(indices.reshape(-1, depth).T), shape[:depth])
+    require(len(set(places)) == len(places), "its indices repeat")
+    sources = np.full(shape[:depth] + (1,) * len(shape[depth:]), -1, "int32")
+    sources.flat[places] = range(len(places))
+    updates = b.reshape(op.inputs[1], [len(places), *shape[depth:]])
+
+    def body(source: Any) -> Any:
+        return where(source < 0, 0, b.extract(updates, maximum(source, 0), *map(b.index, range(depth, len(shape)))))
+
+    return b.map(body, constant(sources), shape=shape)
+
+
+@lowers("ONE_HOT", (*FLOAT, *BYTES, *INTEGERS, "bool"))
 def one_hot(b: Builder, op: Op) -> Tensor:
-    (indices, _, on, off), shape = op.inputs, op.outputs[0].shape
+    (indices, depth, on, off), shape = op.inputs, op.outputs[0].shape
     axis = range(len(shape))[op.options.axis]
+    require(depth.data is None or depth.data.flat[0] == shape[axis], "its output's shape does not have its depth")
     return b.map(lambda index, yes, no: where(index.equals(b.index(axis).astype(index.type)), yes, no),
                  b.reshape(indices, (*shape[:axis], 1, *shape[axis + 1 :])), on, off, shape=shape)

@@ -47,7 +47,7 @@ def quantized_sum(b: Builder, op: Op) -> Tensor:
     return b.map(lambda total: saturate(apply_scale(total - x.zero_point * count, *parts), y), sums)
 
 
-@lowers("ARG_MAX ARG_MIN", (*FLOAT, *BYTES, "int32"))
+@lowers("ARG_MAX ARG_MIN", (*FLOAT, *BYTES, "int32", "bool"))
 def arg_extremum(b: Builder, op: Op) -> Tensor:
     """The best index so far is the running value, so that the best element needs no tensor."""
     x, axis = op.inputs[0], known_axes(op.inputs[1], op.inputs[0])[0]
@@ -121,7 +121,8 @@ def fixed_reciprocal(total: Any) -> Any:
 def softmax_of_bytes(b: Builder, op: Op) -> Tensor:
     (x, y), last = op.tensors, [len(op.inputs[0].shape) - 1]
     limits = np.iinfo(y.type)
-    require(math.isclose(y.scale, 2**-limits.bits, rel_tol=1e-3) and y.zero_point == limits.min,
+    tolerance = 5e-3 if y.type == "uint8" else 1e-3  # TFLite takes 1/255 on uint8.
+    require(math.isclose(y.scale, 2**-limits.bits, rel_tol=tolerance) and y.zero_point == limits.min,
             "its output must be quantized to [0, 1)")
     fraction, exponent = math.frexp(min(op.options.beta * float(x.scale) * 2**26, 2**31 - 1))
     require(fraction > 0 and exponent > 0, "its beta or its scale is too small")

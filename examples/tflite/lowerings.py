@@ -22,7 +22,8 @@ ALL = (*NUMBERS, "bool")
 LOWERINGS: dict[str, dict[str, Lowering]] = {}
 
 # Which input is the data, where it is not the first.
-DATA_INPUTS = {"FILL": 1, "ONE_HOT": 2, "SELECT": 1, "SELECT_V2": 1, "SPLIT": 1, "TRANSPOSE_CONV": 2}
+DATA_INPUTS = {"FILL": 1, "ONE_HOT": 2, "SCATTER_ND": 1, "SELECT": 1, "SELECT_V2": 1, "SPLIT": 1,
+               "TRANSPOSE_CONV": 2}
 
 
 def lowers(names: str, types: tuple[str, ...]) -> Callable[[Lowering], Lowering]:

@@ -106,6 +106,8 @@ def unary(c):
     if c.name in ("LOG", "RSQRT", "SQRT"):
         c.domains[x] = (x.zero_point, np.iinfo(c.type).max) if c.is_quantized else (0.01, 100)
     y = c.like(x) if c.name == "ZEROS_LIKE" else c.pick(c.like(x), c.tensor(x.shape), c.tensor(x.shape))
+    if c.type == "int16" and (c.name == "NEG" or (c.name == "ABS" and c.pick(False, True))):
+        x, y = Tensor(c.type, x.shape), Tensor(c.type, x.shape)
     if c.name == "LEAKY_RELU":
         return c.make([x], y, "LeakyRelu", alpha=c.pick(0.01, 0.2, 0.5, 1.5, 0.0, -0.3))
     return c.make([x], y, "Gelu", approximate=c.pick(False, True)) if c.name == "GELU" else c.make([x], y)
@@ -157,6 +159,8 @@ def binary(c):
         c.domains[b] = (0, 7)
     if c.pick(False, False, True):
         c.constant(c.pick(a, b))
+    if (c.name, c.type) == ("ADD", "int16") and c.pick(False, False, False, True):
+        return c.make([Tensor(c.type, a.shape), Tensor(c.type, b.shape)], Tensor(c.type, shape), "Add")
     if c.name in ("ADD", "SUB", "MUL", "DIV"):
         options = {"potScaleInt16": False} if c.name in ("ADD", "SUB") else {}
         return c.make([a, b], y, camel(c.name), **c.activation(), **options)
@@ -167,6 +171,13 @@ def binary(c):
 def add_n(c):
     x = c.tensor(c.long_shape())
     return c.make([c.like(x) for _ in range(c.between(2, 4))], c.tensor(x.shape))
+
+
+@maker("BUCKETIZE")
+def bucketize(c):
+    x = c.tensor(c.long_shape())
+    c.domains[x] = (-8, 8)
+    return c.make([x], Tensor("int32", x.shape), "Bucketize", boundaries=sorted(c.rng.integers(-12, 12, 5) / 2))
 
 
 @maker("PRELU")
@@ -498,7 +509,8 @@ def pad(c):
     amounts = [[c.between(0, size - 1 + mode) for _ in "ba"] for size in x.shape]
     inputs, y = [x, integers(amounts)], c.like(x, np.sum(amounts, 1) + x.shape)
     if c.name == "PADV2":
-        inputs.append(c.constant(c.like(x, c.pick((), (1,)))))
+        value = c.like(x, c.pick((), (1,)))
+        inputs.append(c.constant(value) if c.pick(False, True) else value)
     return c.make(inputs, y, "MirrorPad", mode=mode) if c.name == "MIRROR_PAD" else c.make(inputs, y)
 
 
@@ -540,6 +552,14 @@ def gather_nd(c):
     indices = Tensor("int32", (*c.shape(0, 2, 3), depth))
     c.domains[indices] = (0, min(x.shape[:depth]) - 1)
     return c.make([x, indices], c.like(x, indices.shape[:-1] + x.shape[depth:]))
+
+
+@maker("SCATTER_ND")
+def scatter_nd(c):
+    y = c.tensor(c.shape())
+    depth = c.between(1, len(y.shape))
+    places = c.rng.permutation(list(np.ndindex(y.shape[:depth])))[: c.between(1, 6)]
+    return c.make([integers(places), c.like(y, (len(places), *y.shape[depth:])), integers(y.shape)], y)
 
 
 @maker("ONE_HOT")

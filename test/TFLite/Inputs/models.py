@@ -45,8 +45,27 @@ def views():
     """Outputs that are an input, a view of one, a constant, and one tensor twice. One input is unused."""
     x, flat, shape, negated = floats(2, 3), floats(6), Tensor("int32", (2,)), floats(2, 3)
     ops = [Op("RESHAPE", [x, constant(np.int32([6]))], [flat]), Op("NEG", [x], [negated]),
-           Op("SHAPE", [x], [shape], make("ShapeOptions", outType=2))]
-    return [Graph(ops, [floats(5), x], [x, flat, shape, negated, negated])]
+           Op("SHAPE", [x], [shape], make("ShapeOptions", outType=2)),
+           # Zeros of both signs are not one value.
+           Op("DIV", [x, constant(np.float32([0.0, -0.0, 0.0]))], [quotient := floats(2, 3)], make("DivOptions"))]
+    return [Graph(ops, [floats(5), x], [x, flat, shape, negated, negated, quotient])]
+
+
+def shapes():
+    """A size that is computed from a shape, a range, an empty slice, and an op that no output needs."""
+    x, large, y, empty = floats(1, 3, 4, 2), floats(1, 6, 8, 2), floats(1, 6, 8, 2), floats(0, 3, 4, 2)
+    shape, half, size = (Tensor("int32", (length,)) for length in (4, 2, 2))
+    steps, same = floats(2), floats(*x.shape)
+    ops = [Op("SHAPE", [x], [shape], make("ShapeOptions", outType=2)),
+           Op("SLICE", [shape, constant(np.int32([1])), constant(np.int32([2]))], [half]),
+           Op("MUL", [half, constant(np.int32(2))], [size], make("MulOptions")),
+           Op("SLICE", [x, constant(np.int32([0] * 4)), constant(np.int32(empty.shape))], [empty]),
+           Op("CONCATENATION", [empty, x], [same], make("ConcatenationOptions")),
+           Op("RESIZE_BILINEAR", [same, size], [large], make("ResizeBilinearOptions")),
+           Op("RANGE", [constant(np.float32(value)) for value in (1, 3, 1)], [steps]),
+           Op("CUMSUM", [x, constant(np.int32(1))], [floats(*x.shape)], make("CumsumOptions")),
+           Op("MUL", [large, steps], [y], make("MulOptions"))]
+    return [Graph(ops, [x], [y])]
 
 
 def refused():
@@ -60,6 +79,7 @@ def refused():
         Op("TRANSPOSE", [x, Tensor("int32", (1,))], [floats(4)]),
         Op("MUL", [x, floats(3)], [floats(4)], make("MulOptions")),
         Op("VAR_HANDLE", [], [Tensor("resource", ())]),
+        Op("FILL", [constant(np.int32([2, 3])), floats()], [floats(1, 1)]),
     ])]
 
 
@@ -91,7 +111,7 @@ def main():
         "hybrid": dense(Tensor("int8", weights.shape, [0.01], [0], data=np.int8(weights))),
     }
     models = {name: [Graph.around([op])] for name, op in ops.items()}
-    models |= {"loop": loop(), "views": views(), "refused": refused()}
+    models |= {"loop": loop(), "views": views(), "shapes": shapes(), "refused": refused()}
     files = {name: graphs.write(model) for name, model in models.items()}
     files |= {"variable": change(files["cast"], add_variable), "signatures": change(files["cast"], add_signature),
               "truncated": files["large"][:200]}

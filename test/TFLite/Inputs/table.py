@@ -7,7 +7,7 @@ from lowerings import ALL, LOWERINGS
 
 rows = collections.defaultdict(list)
 for name, lowerings in sorted(LOWERINGS.items()):
-    types = [type for type in (*ALL, "uint32", "float16") if type in lowerings]
+    types = [type for type in (*ALL, "uint32", "float16", "float64") if type in lowerings]
     rows[", ".join(types)].append(f"`{name}`")
 print("| Types | Ops |\n|---|---|")
 for types, names in sorted(rows.items(), key=lambda row: (-row[0].count(","), row[0])):
