@@ -91,6 +91,8 @@ def read_tensor(tensor: Any, model: Any, file: bytes) -> Tensor:
         result.scales, result.zero_points = quantization.scale, quantization.zeroPoint
         result.axis = quantization.quantizedDimension if len(shape) > 1 else 0
     raw = file[buffer.offset : buffer.offset + buffer.size] if buffer.data is None else bytes(buffer.data)
+    if buffer.data is None and buffer.offset + buffer.size > len(file):
+        raise ValueError("the file ends before its weights")
     if result.type == "int4" and raw:
         packed = np.frombuffer(raw, np.int8)
         result.type, raw = "int8", (np.stack([packed << 4, packed], 1) >> 4).tobytes()

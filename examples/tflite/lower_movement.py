@@ -165,7 +165,7 @@ def batch_to_space(b: Builder, op: Op) -> Tensor:
                                               for size, (before, after) in zip(shape, [(0, 0), *crops, (0, 0)])])
 
 
-@lowers("GATHER", ALL)
+@lowers("GATHER", (*ALL, "float16"))
 def gather(b: Builder, op: Op) -> Tensor:
     """An index that is out of range reads the nearest element, here and in GATHER_ND."""
     x, indices = op.inputs
