@@ -23,6 +23,7 @@ target_link_libraries(ArenaPlannerStatic INTERFACE
   MLIRArithDialect
   MLIRBufferizationDialect
   MLIRControlFlowDialect
+  MLIRConvertToLLVMPass
   MLIRFuncDialect
   MLIRGPUDialect
   MLIRLinalgDialect
@@ -32,7 +33,9 @@ target_link_libraries(ArenaPlannerStatic INTERFACE
   MLIRPass
   MLIRSCFDialect
   MLIRTensorDialect
-  MLIRTransformUtils)
+  MLIRTensorUtils
+  MLIRTransformUtils
+  MLIRVectorToLLVM)
 
 install(TARGETS ArenaPlanner ArenaPlannerStatic EXPORT ArenaPlannerTargets
   LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")

@@ -198,8 +198,8 @@ defvar bufferDialects = [
 def ArenaCheckTensors : Pass<"arena-check-tensors", "::mlir::ModuleOp"> {
   let summary = "Refuse tensors that the later steps cannot handle";
   let description = [{
-    Sparse tensors, and tensors in a nested module, are errors. Any other
-    encoding is dropped, as bufferization would drop it.
+    Sparse tensors, and tensors outside the module's own functions, are errors.
+    Any other encoding is dropped, as bufferization would drop it.
   }];
 }
 

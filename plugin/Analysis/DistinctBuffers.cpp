@@ -61,7 +61,9 @@ static bool isArena(Value value) {
           ? dyn_cast<func::FuncOp>(argument.getOwner()->getParentOp())
           : nullptr;
   return function &&
-         function.getArgAttr(argument.getArgNumber(), kStorageAttrName);
+         (function.getArgAttr(argument.getArgNumber(), kStorageAttrName) ||
+          (argument.getArgNumber() == 0 &&
+           function->hasAttr(kStorageAttrName)));
 }
 
 DistinctBuffers::DistinctBuffers(ModuleOp module)

@@ -16,7 +16,8 @@ namespace mlir::arena {
 /// Regions nested deeper than this are an error: the analyses recurse on them.
 constexpr unsigned kMaxNesting = 256;
 
-/// Marks an argument or a `memref.get_global` that is an arena.
+/// Marks an argument or a `memref.get_global` that is an arena, and a function
+/// whose own first argument is one.
 constexpr StringLiteral kStorageAttrName = "arena.storage";
 /// Marks the arguments that buffer-results-to-out-params adds.
 constexpr StringLiteral kResultArgumentAttrName = "bufferize.result";

@@ -79,28 +79,28 @@ static void restoreUpdates(func::FuncOp function,
 }
 
 /// Lets each use that would be stale read a copy that is made in time.
-static void copyBeforeOverwriting(ModuleOp module, StaleUseFinder &staleUses) {
-  module.walk([&](bufferization::ToTensorOp load) {
+static LogicalResult copyBeforeOverwriting(ModuleOp module,
+                                           StaleUseFinder &staleUses) {
+  auto protect = [&](bufferization::ToTensorOp load) -> WalkResult {
     if (!load->removeAttr(kSnapshotMark))
-      return;
-    DenseMap<std::pair<Value, Operation *>, Value> copies;
+      return success();
+    DenseMap<std::pair<Value, Operation *>, FailureOr<Value>> copies;
     for (auto [use, intactUntil] : staleUses.find(load)) {
-      Value tensor = use->get();
-      auto type = dyn_cast<RankedTensorType>(tensor.getType());
-      if (!type)
-        continue;
-      OpBuilder builder(intactUntil);
-      Value &copy = copies[{tensor, intactUntil}];
-      if (!copy)
-        copy = create<bufferization::AllocTensorOp>(builder, load->getLoc(),
-                                                    type, ValueRange(), tensor);
-      use->set(copy);
+      FailureOr<Value> &copy = copies[{use->get(), intactUntil}];
+      if (failed(copy))
+        copy = copyTensor(use->get(), intactUntil);
+      if (failed(copy))
+        return failure();
+      use->set(*copy);
     }
-  });
+    return success();
+  };
+  return failure(module.walk(protect).wasInterrupted());
 }
 
-static void prepareForAnalysis(ModuleOp module) {
+static LogicalResult prepareForAnalysis(ModuleOp module) {
   revealHiddenReads(module);
+  dropEmptyParts(module);
   if (!kHostBufferizesConcat)
     decomposeConcatenations(module);
 
@@ -111,10 +111,14 @@ static void prepareForAnalysis(ModuleOp module) {
 
   TensorAliases aliases(functions);
   StaleUseFinder staleUses(module, functions, aliases);
-  copyBeforeOverwriting(module, staleUses);
+  redefineBlockArguments(module, aliases);
+  if (failed(copyInHiddenLoops(module, aliases)) ||
+      failed(copyBeforeOverwriting(module, staleUses)))
+    return failure();
   separateSources(module);
   splitFamilies(module, aliases);
   moveConstantsToGlobals(module);
+  return success();
 }
 
 namespace {
@@ -126,9 +130,8 @@ struct BufferizePass : arena::impl::ArenaBufferizeBase<BufferizePass> {
 
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    if (failed(checkElementTypes(module)))
+    if (failed(checkElementTypes(module)) || failed(prepareForAnalysis(module)))
       return signalPassFailure();
-    prepareForAnalysis(module);
     OpPassManager passes = getStockPasses(kOneShotBufferize);
     if (failed(runPipeline(passes, module)))
       return signalPassFailure();

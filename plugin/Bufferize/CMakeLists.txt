@@ -9,6 +9,7 @@ target_sources(ArenaPlannerObjects PRIVATE
   Families.cpp
   Functions.cpp
   Fuse.cpp
+  HiddenLoops.cpp
   HiddenReads.cpp
   LowerCopies.cpp
   LowerGlobals.cpp

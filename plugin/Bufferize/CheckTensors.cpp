@@ -29,6 +29,10 @@ static LogicalResult checkTensor(TensorType type, Operation *op,
     return emitError(op->getLoc())
            << "arena-pipeline does not handle tensors in a nested module; run "
               "it on that module";
+  if (!isa<FunctionOpInterface>(op) &&
+      !op->getParentOfType<FunctionOpInterface>())
+    return emitError(op->getLoc())
+           << "arena-pipeline does not handle tensors outside a function";
   return success();
 }
 

@@ -1,4 +1,4 @@
-//===- Concatenations.cpp - For hosts that cannot bufferize them ----------===//
+//===- Concatenations.cpp - Those that MLIR cannot bufferize --------------===//
 
 #include "Bufferize/Preparations.h"
 #include "Support/Compat.h"
@@ -42,4 +42,14 @@ static void decomposeConcatenation(tensor::ConcatOp concat) {
 
 void arena::decomposeConcatenations(Operation *root) {
   root->walk(decomposeConcatenation);
+}
+
+void arena::dropEmptyParts(Operation *root) {
+  root->walk([](tensor::ConcatOp concat) {
+    for (unsigned index : llvm::reverse(llvm::seq(concat->getNumOperands())))
+      if (concat->getNumOperands() > 1 &&
+          cast<ShapedType>(concat->getOperand(index).getType())
+                  .getDimSize(concat.getDim()) == 0)
+        concat->eraseOperand(index);
+  });
 }

@@ -8,6 +8,7 @@
 
 #include "ArenaPlanner/Passes.h"
 #include "Bufferize/Marks.h"
+#include "Bufferize/Preparations.h"
 #include "Bufferize/StaleUses.h"
 #include "Support/Compat.h"
 #include "Support/Linkage.h"
@@ -104,6 +105,12 @@ static void keepDestination(tensor::InsertSliceOp insert) {
   insert.erase();
 }
 
+/// A tensor that is stored into its own memref is not taken for a view by that.
+static bool isOverlappingStore(StaleUse stale) {
+  return stale.use->getOwner() == stale.intactUntil &&
+         isa<bufferization::MaterializeInDestinationOp>(stale.intactUntil);
+}
+
 namespace {
 struct MarkOwnershipPass
     : arena::impl::ArenaMarkOwnershipBase<MarkOwnershipPass> {
@@ -116,6 +123,7 @@ struct MarkOwnershipPass
         copyToOwnBuffer(op);
     });
     module.walk(keepDestination);
+    replaceSwitchesWithIfs(module);
 
     TensorAliases aliases(functions);
     for (auto function : module.getOps<func::FuncOp>()) {
@@ -130,7 +138,7 @@ struct MarkOwnershipPass
       if (auto load = dyn_cast<bufferization::ToTensorOp>(op)) {
         if (!aliases.findFate(load).isWritten)
           load.setWritable(false);
-        if (staleUses.find(load).empty())
+        if (llvm::all_of(staleUses.find(load), isOverlappingStore))
           load->setAttr(kSnapshotMark, unit);
       } else if (allocatesOrFreesMemRef(op)) {
         op->setAttr(kManualMark, unit);

@@ -14,8 +14,25 @@ namespace mlir::arena {
 
 class TensorAliases;
 
+/// Removes the operands of each `tensor.concat` that have no elements.
+void dropEmptyParts(Operation *root);
+
 /// Replaces each `tensor.concat` by insertions into an empty tensor.
 void decomposeConcatenations(Operation *root);
+
+/// Replaces each `scf.index_switch` that yields a tensor.
+void replaceSwitchesWithIfs(Operation *root);
+
+/// Returns a tensor with the same value in a new buffer. Fails, with an error,
+/// if it is unranked.
+FailureOr<Value> copyTensor(Value tensor, Operation *before);
+
+/// Makes bufferization see conflicts between the blocks of a region.
+void redefineBlockArguments(Operation *root, const TensorAliases &aliases);
+
+/// Copies the tensors that one iteration would spoil for the next, in the loops
+/// that bufferization does not know as such.
+LogicalResult copyInHiddenLoops(Operation *root, const TensorAliases &aliases);
 
 /// Makes bufferization see that an op needs the old contents of its
 /// destination.

@@ -9,6 +9,7 @@
 #include "Bufferize/Functions.h"
 #include "Bufferize/Marks.h"
 #include "Support/Compat.h"
+#include "Support/Linkage.h"
 
 #include "mlir/Dialect/Bufferization/Transforms/BufferViewFlowAnalysis.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -39,7 +40,7 @@ static DenseSet<Value> findSources(Value buffer,
   return sources;
 }
 
-/// The results of `function` that may be a global, or the buffer of another.
+/// The tensor results that may be a global, or the buffer of another result.
 static BitVector findSharedResults(func::FuncOp function) {
   BitVector shared(function.getNumResults());
   if (shared.empty() || function.isExternal())
@@ -55,23 +56,45 @@ static BitVector findSharedResults(func::FuncOp function) {
       }
     }
   }
+  for (unsigned index : llvm::seq(shared.size()))
+    if (!function.getResultAttr(index, kTensorResultMark))
+      shared.reset(index);
   return shared;
 }
 
-static void replaceWithCopy(OpResult result) {
-  OpBuilder builder(result.getContext());
-  builder.setInsertionPointAfterValue(result);
-  Location loc = result.getLoc();
-  auto type = cast<MemRefType>(result.getType());
-  auto uses = llvm::to_vector(llvm::make_pointer_range(result.getUses()));
+/// Fails, with an error, if `buffer` is unranked.
+static LogicalResult giveCopy(Value buffer, ArrayRef<OpOperand *> uses,
+                              Operation *before) {
+  OpBuilder builder(before);
+  Location loc = buffer.getLoc();
+  auto type = dyn_cast<MemRefType>(buffer.getType());
+  if (!type)
+    return emitError(loc) << "this result needs a copy, and is unranked; "
+                             "return a ranked tensor";
   SmallVector<Value> sizes;
   for (int64_t dim : llvm::seq(type.getRank()))
     if (type.isDynamicDim(dim))
-      sizes.push_back(create<memref::DimOp>(builder, loc, result, dim));
+      sizes.push_back(create<memref::DimOp>(builder, loc, buffer, dim));
   Value copy = create<memref::AllocOp>(builder, loc, type, sizes);
-  create<memref::CopyOp>(builder, loc, result, copy);
+  create<memref::CopyOp>(builder, loc, buffer, copy);
   for (OpOperand *use : uses)
     use->set(copy);
+  return success();
+}
+
+/// A caller outside the module frees each result of dynamic shape.
+static LogicalResult separateHeapResults(func::FuncOp function,
+                                         const BitVector &shared) {
+  for (unsigned index : shared.set_bits()) {
+    if (cast<ShapedType>(function.getResultTypes()[index]).hasStaticShape() ||
+        function.getResultAttr(index, kArgumentMark))
+      continue;
+    for (auto exit : function.getOps<func::ReturnOp>())
+      if (failed(giveCopy(exit.getOperand(index), &exit->getOpOperand(index),
+                          exit)))
+        return failure();
+  }
+  return success();
 }
 
 namespace {
@@ -80,16 +103,21 @@ struct CopySharedResultsPass
   void runOnOperation() override {
     Functions functions(getOperation());
     DenseMap<Operation *, BitVector> sharedResults;
-    for (auto function : getOperation().getOps<func::FuncOp>())
-      sharedResults[function] = findSharedResults(function);
+    for (auto function : getOperation().getOps<func::FuncOp>()) {
+      BitVector &shared = sharedResults[function] = findSharedResults(function);
+      if (hasUnseenCallers(function) &&
+          failed(separateHeapResults(function, shared)))
+        return signalPassFailure();
+    }
     // Returning a result counts as a write, so no sharing passes two calls.
     getOperation().walk([&](func::CallOp call) {
-      func::FuncOp callee = functions.getCallee(call);
-      for (unsigned index : sharedResults[callee].set_bits()) {
-        OpResult result = call->getResult(index);
-        if (callee.getResultAttr(index, kTensorResultMark) &&
-            isa<MemRefType>(result.getType()) && functions.mayBeWritten(result))
-          replaceWithCopy(result);
+      for (unsigned index :
+           sharedResults[functions.getCallee(call)].set_bits()) {
+        Value result = call.getResult(index);
+        auto uses = llvm::to_vector(llvm::make_pointer_range(result.getUses()));
+        if (functions.mayBeWritten(result) &&
+            failed(giveCopy(result, uses, call->getNextNode())))
+          signalPassFailure();
       }
     });
   }

@@ -62,11 +62,16 @@ bool StaleUseFinder::mayOverwrite(Operation *root, Value buffer) {
   });
 }
 
-/// The tensor that `op` stores, if it has the given type.
-static Value getStored(Operation *op, Type type) {
+/// The tensor that `op` stores in the whole of `buffer`, or null.
+static Value getStored(Operation *op, Value buffer) {
   auto store = dyn_cast<bufferization::MaterializeInDestinationOp>(op);
-  return store && store.getSource().getType() == type ? store.getSource()
-                                                      : Value();
+  if (!store)
+    return {};
+  auto global = buffer.getDefiningOp<memref::GetGlobalOp>();
+  auto target = store.getDest().getDefiningOp<memref::GetGlobalOp>();
+  bool isSame = store.getDest() == buffer ||
+                (global && target && global.getName() == target.getName());
+  return isSame ? store.getSource() : Value();
 }
 
 /// Sweeps the block from `load` on, for as long as a use is still to come.
@@ -97,7 +102,7 @@ SmallVector<StaleUse> StaleUseFinder::find(bufferization::ToTensorOp load) {
     // What happens to the memory beyond the block is out of sight.
     if (op == &block->back() || mayOverwrite(op, buffer)) {
       // A whole tensor that is stored where it already is can still be read.
-      Value stored = getStored(op, load.getType());
+      Value stored = getStored(op, buffer);
       auto turnsStale = [&](OpOperand *use) {
         if (use->get() == stored && !aliases.isWrite(*use) &&
             aliases.getAliases(*use).empty())

@@ -131,7 +131,7 @@ Value TensorAliases::findUpdatedBy(OpResult result) const {
     std::optional<unsigned> argument = getUpdatedArgument(callee, number);
     return argument ? op->getOperand(*argument) : Value();
   }
-  if (isa<scf::IfOp, scf::IndexSwitchOp>(op)) {
+  if (isa<scf::IfOp>(op)) {
     auto sources = llvm::map_to_vector(op->getRegions(), [&](Region &branch) {
       return findUpdated(branch.front().back().getOperand(number), branch);
     });
@@ -154,7 +154,7 @@ bool TensorAliases::isNeededAfterUpdate(Value tensor, Operation *update) const {
     Operation *place = update->getBlock()->findAncestorOpInBlock(*user);
     if (user == update)
       operands.push_back(&use);
-    else if (place == update ? !isa<scf::IfOp, scf::IndexSwitchOp>(update)
+    else if (place == update ? !isa<scf::IfOp>(update)
                              : place && update->isBeforeInBlock(place))
       return true;
   }

@@ -30,6 +30,8 @@ namespace mlir::arena {
 using namespace mlir;
 using namespace mlir::arena;
 
+constexpr StringLiteral kVectorToLLVM = "convert-vector-to-llvm";
+
 /// Breaks vector ops down to those that LLVM has.
 static void simplifyVectorOps(ModuleOp module) {
   RewritePatternSet patterns(module.getContext());
@@ -87,7 +89,7 @@ struct ConvertToLLVMPass
   void getDependentDialects(DialectRegistry &registry) const override {
     Base::getDependentDialects(registry);
     registerConvertToLLVMDependentDialectLoading(registry);
-    getStockPasses("convert-vector-to-llvm").getDependentDialects(registry);
+    getStockPasses(kVectorToLLVM).getDependentDialects(registry);
   }
 
   void runOnOperation() override {
@@ -104,18 +106,23 @@ struct ConvertToLLVMPass
 LogicalResult ConvertToLLVMPass::convert() {
   ModuleOp module = getOperation();
   MLIRContext *context = &getContext();
-  const auto &layouts = getAnalysis<DataLayoutAnalysis>();
+  DataLayoutAnalysis layouts(module);
   LowerToLLVMOptions options(context, layouts.getAtOrAbove(module));
   if (indexBitwidth > options.getIndexBitwidth())
     return emitError(module.getLoc())
-           << "index-bitwidth=" << indexBitwidth.getValue() << " is wider than the "
-           << options.getIndexBitwidth()
+           << "index-bitwidth=" << indexBitwidth.getValue()
+           << " is wider than the " << options.getIndexBitwidth()
            << " bits of the data layout, for which the slots are sized";
   if (indexBitwidth != 0)
     options.overrideIndexBitwidth(indexBitwidth);
   options.useBarePtrCallConv = barePointers;
 
-  simplifyVectorOps(module);
+  // MLIR's own pass knows more vector ops, but only 64-bit indices.
+  OpPassManager vectors = getStockPasses(kVectorToLLVM);
+  if (options.getIndexBitwidth() != 64)
+    simplifyVectorOps(module);
+  else if (failed(runPipeline(vectors, module)))
+    return failure();
   LLVMTypeConverter converter(context, options, &layouts);
   LLVMConversionTarget target(*context);
   RewritePatternSet patterns(context);
@@ -133,9 +140,12 @@ void arena::buildArenaToLLVMPipeline(OpPassManager &passes,
                          "convert-bufferization-to-memref,expand-realloc,"
                          "convert-linalg-to-loops");
   passes.addPass(createArenaOutline());
-  addStockPasses(passes, "lower-affine,convert-vector-to-scf,"
-                         "expand-strided-metadata,lower-affine,arith-expand,"
-                         "convert-complex-to-standard,convert-math-to-llvm,"
-                         "convert-math-to-libm,convert-scf-to-cf");
+  addStockPasses(
+      passes,
+      "lower-affine,func.func(lower-vector-mask,lower-vector-multi-reduction),"
+      "convert-vector-to-scf,convert-math-to-funcs,"
+      "expand-strided-metadata,lower-affine,arith-expand,"
+      "convert-complex-to-standard,convert-math-to-llvm,"
+      "convert-math-to-libm,convert-scf-to-cf");
   passes.addPass(createArenaConvertToLLVM(options));
 }

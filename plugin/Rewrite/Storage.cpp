@@ -100,8 +100,7 @@ Value Storage::createOwned(const ArenaLayout &arena, Slicer &slicer) const {
     llvm_unreachable("these come from createGlobal and addArenaArgument");
   }
   Value argument = owner.body->getArgument(0);
-  if (auto function = dyn_cast<FunctionOpInterface>(owner.op))
-    function.setArgAttr(0, kStorageAttrName, prologue.getUnitAttr());
+  owner.op->setAttr(kStorageAttrName, prologue.getUnitAttr());
   if (!cast<MemRefType>(argument.getType()).hasStaticShape()) {
     Value needed = slicer.getIndex(arena.footprint.size);
     Value given =
