@@ -63,7 +63,8 @@ void NestInputs::add(Value value, unsigned depth) {
   bool isBuffer = isa<BaseMemRefType>(value.getType());
   if (op && repeated.contains(op))
     return;
-  if (op && (isBuffer ? isPureView(op) && !(separatesSlices && isSlice(op)) && depth < kMaxViewDepth
+  if (op && (isBuffer ? isPureView(op) && !(separatesSlices && isSlice(op)) &&
+                            depth < kMaxViewDepth
                       : op->hasTrait<OpTrait::ConstantLike>())) {
     for (Value operand : op->getOperands())
       add(operand, depth + 1);
