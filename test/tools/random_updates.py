@@ -170,7 +170,8 @@ class Block:
         if kind == 3:
             return self.op(f"linalg.copy ins({x.name} : {T}) outs({out.name} : {T}) -> {T}", same, out)
         if kind == 4:
-            return self.op(f"linalg.transpose ins({x.name} : {T}) outs({out.name} : {T}) permutation = [0, 1]", same, out)
+            return self.op(f"linalg.transpose ins({x.name} : {T}) outs({out.name} : {T}) permutation = [0, 1]",
+                           same, out)
         return self.generic([x], out, None, same)
 
     def overwrite_column(self, x):
@@ -198,7 +199,8 @@ class Block:
 
     def broadcast_sums(self, x):
         row = f"tensor<{ROWS}xi32>"
-        start = self.text(f"linalg.fill ins(%three : i32) outs({self.text(f'tensor.empty() : {row}')} : {row}) -> {row}")
+        empty = self.text(f"tensor.empty() : {row}")
+        start = self.text(f"linalg.fill ins(%three : i32) outs({empty} : {row}) -> {row}")
         sums = self.text(f"linalg.reduce {{arith.addi}} ins({x.name} : {T}) outs({start} : {row}) dimensions = [1]")
         return self.generic([Tensor(sums), x], self.destination(x), "%y = arith.xori %x0, %x1 : i32",
                             lambda v, m: grid(lambda i, j: 3 + sum(v[x.name][i, k] for k in range(COLUMNS))
@@ -232,8 +234,10 @@ class Block:
         (index, row), width = self.rng.choice([("%n", 2), ("%c0", 0)]), self.rng.choice([4, 12])
         kind = f"vector<{width}xi32>"
         lanes = self.text(f"vector.transfer_read {y.name}[%c1, %c1], %three {flags} : {T}, {kind}")
-        return self.op(f"vector.transfer_write {lanes}, {x.name}[{index}, %c0] {flags} : {kind}, {T}", lambda v, m: grid(
-            lambda i, j: v[y.name][1, j + 1] if i == row and j < width else v[x.name][i, j]), x)
+
+        def compute(v, m):
+            return grid(lambda i, j: v[y.name][1, j + 1] if i == row and j < width else v[x.name][i, j])
+        return self.op(f"vector.transfer_write {lanes}, {x.name}[{index}, %c0] {flags} : {kind}, {T}", compute, x)
 
     # Ops with effects.
 
@@ -283,7 +287,8 @@ class Block:
             buffer = self.text(f"bufferization.to_buffer {x.name} : {T} to {M}")
         else:
             buffer = self.text(f"memref.alloc() : {M}")
-            self.lines.append(f"bufferization.materialize_in_destination {x.name} in writable {buffer} : ({T}, {M}) -> ()")
+            self.lines.append(f"bufferization.materialize_in_destination {x.name} in writable {buffer} "
+                              f": ({T}, {M}) -> ()")
         first = self.text(f"memref.load {buffer}[%c0, %c0] : {M}")
         short = self.text(f"memref.alloc({self.rng.choice(['%n', '%c1'])}) : memref<?xi32>")
         self.lines.append(f"memref.store {first}, {short}[%c0] : memref<?xi32>")
@@ -294,7 +299,8 @@ class Block:
         self.steps.append(lambda v, m: m.output.append(v[x.name][0, 0]))
         result = self.copy(self.op(f"bufferization.to_tensor {clone} restrict : {M} to {T}", lambda v, m: v[x.name]),
                            self.empty())
-        self.lines += [f"memref.dealloc {longer} : memref<4xi32>", *(f"memref.dealloc {b} : {M}" for b in [buffer, clone])]
+        self.lines += [f"memref.dealloc {longer} : memref<4xi32>",
+                       *(f"memref.dealloc {b} : {M}" for b in [buffer, clone])]
         return result
 
     # Control flow.
