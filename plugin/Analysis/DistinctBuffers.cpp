@@ -220,7 +220,9 @@ bool DistinctBuffers::reduce(Part lhs, Part rhs,
     std::swap(lhs, rhs);
   for (auto [derived, other] : {Claim(rhs, lhs), Claim(lhs, rhs)}) {
     std::optional<Part> source = lookThroughView(derived);
-    if (source || (source = lookThroughCall(derived))) {
+    if (!source)
+      source = lookThroughCall(derived);
+    if (source) {
       claims.emplace_back(*source, other);
       return true;
     }
