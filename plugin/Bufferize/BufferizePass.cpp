@@ -111,8 +111,8 @@ static LogicalResult prepareForAnalysis(ModuleOp module) {
 
   TensorAliases aliases(functions);
   StaleUseFinder staleUses(module, functions, aliases);
-  redefineBlockArguments(module, aliases);
-  if (failed(copyInHiddenLoops(module, aliases)) ||
+  if (failed(redefineBlockArguments(module, aliases)) ||
+      failed(copyInHiddenLoops(module, aliases)) ||
       failed(copyBeforeOverwriting(module, staleUses)))
     return failure();
   separateSources(module);

@@ -15,6 +15,7 @@
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/Dominance.h"
 #include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
@@ -62,22 +63,33 @@ FailureOr<Value> arena::copyTensor(Value tensor, Operation *before) {
 
 /// The analysis ignores a write to a block's argument from any other block. It
 /// does heed one to the result of an op, here a copy in place that folds away.
-void arena::redefineBlockArguments(Operation *root,
-                                   const TensorAliases &aliases) {
-  root->walk([&](Block *block) {
+LogicalResult arena::redefineBlockArguments(Operation *root,
+                                            const TensorAliases &aliases) {
+  DominanceInfo dominance;
+  WalkResult walked = root->walk([&](Block *block) -> WalkResult {
     if (block->getParent()->hasOneBlock())
-      return;
+      return success();
+    auto closesLoop = [&](Block *from) {
+      return dominance.dominates(block, from);
+    };
     auto builder = OpBuilder::atBlockBegin(block);
     for (Value argument : block->getArguments()) {
       if (!isa<RankedTensorType>(argument.getType()) ||
           !aliases.findFate(argument).isWritten)
         continue;
+      if (!kHostBufferizesBlockLoops &&
+          llvm::any_of(block->getPredecessors(), closesLoop))
+        return emitError(argument.getLoc())
+               << "updating a tensor in a loop of blocks needs MLIR 20; use an "
+                  "scf loop";
       auto copy =
           create<linalg::CopyOp>(builder, argument.getLoc(),
                                  ValueRange(argument), ValueRange(argument));
       argument.replaceAllUsesExcept(copy.getResult(0), copy);
     }
+    return success();
   });
+  return failure(walked.wasInterrupted());
 }
 
 static bool isJudgedRightly(Operation *op) {

@@ -28,7 +28,8 @@ void replaceSwitchesWithIfs(Operation *root);
 FailureOr<Value> copyTensor(Value tensor, Operation *before);
 
 /// Makes bufferization see conflicts between the blocks of a region.
-void redefineBlockArguments(Operation *root, const TensorAliases &aliases);
+LogicalResult redefineBlockArguments(Operation *root,
+                                     const TensorAliases &aliases);
 
 /// Copies the tensors that one iteration would spoil for the next, in the loops
 /// that bufferization does not know as such.

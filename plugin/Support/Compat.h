@@ -29,6 +29,10 @@ using ToBufferOp = bufferization::ToMemrefOp;
 /// the address of its source, and drops the shift.
 constexpr bool kHostFoldsViewAddresses = LLVM_VERSION_MAJOR < 22;
 
+/// Before 20, it crashes on a copy of a tensor that goes round a loop of
+/// blocks.
+constexpr bool kHostBufferizesBlockLoops = LLVM_VERSION_MAJOR >= 20;
+
 constexpr bool kHostBufferizesConcat = LLVM_VERSION_MAJOR >= 21;
 
 /// Whether the inliner heeds `no_inline` on a `func.func`.

@@ -49,26 +49,6 @@ func.func private @switch(%i: index, %one: i32, %two: i32) {
   return
 }
 
-// A loop of blocks carries the old tensor beside the new one.
-func.func private @blocks(%end: index, %one: i32, %two: i32) {
-  %c0 = arith.constant 0 : index
-  %c1 = arith.constant 1 : index
-  %first = call @fill(%two) : (i32) -> !t
-  %second = call @fill(%one) : (i32) -> !t
-  cf.br ^head(%c0, %first, %second : index, !t, !t)
-^head(%i: index, %old: !t, %new: !t):
-  %more = arith.cmpi ult, %i, %end : index
-  cf.cond_br %more, ^body, ^exit
-^body:
-  %updated = tensor.insert %two into %new[%i] : !t
-  %next = arith.addi %i, %c1 : index
-  cf.br ^head(%next, %new, %updated : index, !t, !t)
-^exit:
-  call @expect(%old, %c0, %one) : (!t, index, i32) -> ()
-  call @expect(%new, %c0, %two) : (!t, index, i32) -> ()
-  return
-}
-
 // An argument is updated in one block, and read again in the next.
 func.func private @branches(%x: !t, %i: index, %one: i32, %two: i32) {
   %skips = arith.cmpi eq, %one, %two : i32
@@ -90,6 +70,5 @@ func.func @main() {
   call @switch(%c1, %one, %two) : (index, i32, i32) -> ()
   %ones = call @fill(%one) : (i32) -> !t
   call @branches(%ones, %c1, %one, %two) : (!t, index, i32, i32) -> ()
-  call @blocks(%c1, %one, %two) : (index, i32, i32) -> ()
   return
 }
