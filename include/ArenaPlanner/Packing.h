@@ -48,11 +48,11 @@ enum class Algorithm : uint8_t { Auto, Skyline, BestFit, FirstFit, Trivial };
 
 struct Options {
   Algorithm algorithm = Algorithm::Auto;
-  /// The work that `Auto` may spend after its first plan. Without a value, it
-  /// is `getDefaultSteps` of the problem's size.
+  /// The steps that `Auto` may take after its first solution. Without a value,
+  /// it is `getDefaultSteps` of the problem's size.
   std::optional<uint64_t> steps;
   /// If not zero, `Auto` aims its search at this height, and stops at the
-  /// first plan that is no higher.
+  /// first solution that is no higher.
   uint64_t goal = 0;
 };
 
@@ -61,13 +61,13 @@ struct Solution {
   std::vector<uint64_t> offsets;
   /// The highest end of a buffer.
   uint64_t height = 0;
-  /// No solution is lower. The plan is proved optimal if this is `height`.
+  /// No solution is lower. This one is proved optimal if that is `height`.
   uint64_t lowerBound = 0;
-  /// How much of the step budget was spent.
+  /// How many of the steps were taken.
   uint64_t steps = 0;
 };
 
-/// The step budget at effort 1 for that many buffers.
+/// The step limit at effort 1 for that many buffers.
 uint64_t getDefaultSteps(size_t numBuffers);
 
 /// Assigns offsets. Fails on a malformed buffer, and where a height might not

@@ -1,4 +1,5 @@
-//===- Bounds.cpp - Heights that no layout can beat -----------------------===//
+//===- Bounds.cpp - Heights that no placement can beat
+//-----------------------===//
 //
 // The items that are live in one section lie on top of each other. Of those
 // that are aligned to A or more, each but the highest takes its size rounded
@@ -39,10 +40,35 @@ SmallVector<uint64_t, 16> Problem::getLoads() const {
   return sumBySection(*this, [](const Item &item) { return item.size; });
 }
 
+namespace {
+/// A row of numbers that start at zero, as a segment tree. Each is the greatest
+/// entry on the path from its leaf to the root.
+struct MaximumTree {
+  explicit MaximumTree(size_t size) : size(size), nodes(2 * size) {}
+
+  /// Makes the numbers in [begin, end) at least `value`.
+  void raise(size_t begin, size_t end, uint64_t value) {
+    for (begin += size, end += size; begin < end;
+         begin = (begin + 1) / 2, end /= 2) {
+      nodes[begin] = std::max(nodes[begin], begin % 2 ? value : 0);
+      nodes[end - 1] = std::max(nodes[end - 1], end % 2 ? value : 0);
+    }
+  }
+  uint64_t getLeast() {
+    for (size_t node = 2; node < nodes.size(); ++node)
+      nodes[node] = std::max(nodes[node], nodes[node / 2]);
+    return *std::min_element(nodes.begin() + size, nodes.end());
+  }
+
+  size_t size;
+  SmallVector<uint64_t, 16> nodes;
+};
+} // namespace
+
 /// The bound from the items that are aligned to at least `alignment`.
 static uint64_t getAlignedBound(const Problem &problem, llvm::Align alignment) {
   auto getPadding = [&](const Item &item) {
-    return -item.getEnd(0) & (alignment.value() - 1);
+    return llvm::offsetToAlignment(item.getEnd(0), alignment);
   };
   SmallVector<uint64_t, 16> loads =
       sumBySection(problem, [&](const Item &item) -> uint64_t {
@@ -50,36 +76,24 @@ static uint64_t getAlignedBound(const Problem &problem, llvm::Align alignment) {
           return 0;
         return llvm::SaturatingAdd(item.getEnd(0), getPadding(item));
       });
-  uint64_t peak = *llvm::max_element(loads);
+  uint64_t most = *llvm::max_element(loads);
   if (alignment == 1)
-    return peak;
-  if (peak == UINT64_MAX)
+    return most;
+  if (most == UINT64_MAX)
     return 0;
 
-  // Padding is less than the alignment, so only the peaks can give the bound.
-  SmallVector<uint32_t, 16> peaksBefore = {0};
+  // Padding is less than the alignment, so only the fullest sections can give
+  // the bound. In each, the item with the most padding may be on top.
+  SmallVector<uint32_t, 16> fullBefore = {0};
   for (uint64_t load : loads)
-    peaksBefore.push_back(peaksBefore.back() + (load == peak));
-  // The most padding at each peak: the greatest entry on the path from its
-  // leaf to the root of a segment tree.
-  uint32_t numPeaks = peaksBefore.back();
-  SmallVector<uint64_t, 16> tree(2 * size_t(numPeaks));
-  for (const Item &item : problem.getItems()) {
-    uint64_t padding = getPadding(item);
-    if (item.alignment < alignment || !padding)
-      continue;
-    for (Span span : problem.getSpans(item)) {
-      for (uint32_t left = numPeaks + peaksBefore[span.begin],
-                    right = numPeaks + peaksBefore[span.end];
-           left < right; left = (left + 1) / 2, right /= 2) {
-        tree[left] = std::max(tree[left], left % 2 ? padding : 0);
-        tree[right - 1] = std::max(tree[right - 1], right % 2 ? padding : 0);
-      }
-    }
-  }
-  for (size_t node = 2; node < tree.size(); ++node)
-    tree[node] = std::max(tree[node], tree[node / 2]);
-  return peak - *std::min_element(tree.begin() + numPeaks, tree.end());
+    fullBefore.push_back(fullBefore.back() + (load == most));
+  MaximumTree paddings(fullBefore.back());
+  for (const Item &item : problem.getItems())
+    if (item.alignment >= alignment && getPadding(item))
+      for (Span span : problem.getSpans(item))
+        paddings.raise(fullBefore[span.begin], fullBefore[span.end],
+                       getPadding(item));
+  return most - paddings.getLeast();
 }
 
 uint64_t Problem::getLowerBound() const {

@@ -1,18 +1,21 @@
 //===- Packing.cpp - Sizes and lifetimes in, offsets out ------------------===//
 //
-// Splits the buffers into parts that never meet and gives each a first layout.
-// `Auto` then spends its steps on whichever part is the highest.
+// Splits the buffers into parts that never meet and gives each a first
+// placement. `Auto` then spends its steps on whichever part is the highest.
 //
 //===----------------------------------------------------------------------===//
 
 #include "ArenaPlanner/Packing.h"
 
-#include "Packing/Fit.h"
-#include "Packing/Portfolio.h"
+#include "Packing/Solvers/Fit.h"
+#include "Packing/Solvers/Portfolio.h"
 
 #include "llvm/ADT/Twine.h"
+#include "llvm/Support/Debug.h"
 
 #include <numeric>
+
+#define DEBUG_TYPE "arena-packing"
 
 namespace mlir::arena::packing {
 
@@ -68,7 +71,7 @@ static void stackInOrder(ArrayRef<Buffer> buffers, Solution &solution) {
 
 /// Stacks items that are all live at once. Those that leave the next offset
 /// aligned go first, and the one with the most padding goes last.
-static Layout stackByAlignment(const Problem &problem) {
+static Placement stackByAlignment(const Problem &problem) {
   auto getKey = [&](uint32_t index) {
     const Item &item = problem[index];
     return std::tuple(!llvm::isAligned(item.alignment, item.size),
@@ -80,15 +83,15 @@ static Layout stackByAlignment(const Problem &problem) {
   if (!llvm::is_sorted(order, precedes))
     llvm::sort(order, precedes);
 
-  Layout layout;
-  layout.offsets.resize(problem.size());
+  Placement placement;
+  placement.offsets.resize(problem.size());
   uint64_t top = 0;
   for (uint32_t index : order) {
-    layout.offsets[index] = llvm::alignTo(top, problem[index].alignment);
-    top = layout.offsets[index] + problem[index].size;
+    placement.offsets[index] = llvm::alignTo(top, problem[index].alignment);
+    top = placement.offsets[index] + problem[index].size;
   }
-  layout.height = problem.getHeight(layout.offsets);
-  return layout;
+  placement.height = problem.getHeight(placement.offsets);
+  return placement;
 }
 
 /// Whether every sum that a solver might form stays far from overflow.
@@ -100,10 +103,10 @@ static bool hasHeadroom(const Problem &problem) {
 }
 
 namespace {
-/// A part whose layout may be worth improving.
+/// A part whose placement may be worth improving.
 struct OpenPart {
   Problem problem;
-  Layout layout;
+  Placement placement;
   std::unique_ptr<Portfolio> portfolio;
 };
 
@@ -113,14 +116,14 @@ public:
       : algorithm(options.algorithm), goal(options.goal), solution(solution) {}
 
   void addPart(Problem &problem);
-  void improveParts(Budget &budget);
+  void improveParts(StepLimit &limit);
 
 private:
-  bool isLowEnough(const Layout &layout) const {
-    return layout.height <= std::max(goal, solution.lowerBound);
+  bool isLowEnough(const Placement &placement) const {
+    return placement.height <= std::max(goal, solution.lowerBound);
   }
-  Layout getFirstLayout(const Problem &problem) const;
-  void commit(const Problem &problem, const Layout &layout);
+  Placement getFirstPlacement(const Problem &problem) const;
+  void commit(const Problem &problem, const Placement &placement);
 
   Algorithm algorithm;
   /// No part needs to go below this.
@@ -130,55 +133,54 @@ private:
 };
 } // namespace
 
-Layout Packer::getFirstLayout(const Problem &problem) const {
+Placement Packer::getFirstPlacement(const Problem &problem) const {
   if (algorithm == Algorithm::FirstFit)
     return fitInTimeOrder(problem, GapChoice::Lowest);
   if (algorithm == Algorithm::BestFit || !hasHeadroom(problem))
     return fitInTimeOrder(problem, GapChoice::Smallest);
   if (problem.getNumSections() == 1)
     return stackByAlignment(problem);
-  Budget uncounted(0);
+  StepLimit uncounted(0);
   return packByArea(problem, uncounted);
 }
 
-void Packer::commit(const Problem &problem, const Layout &layout) {
-  solution.height = std::max(solution.height, layout.height);
+void Packer::commit(const Problem &problem, const Placement &placement) {
+  assert(placement.height == problem.getHeight(placement.offsets));
+  solution.height = std::max(solution.height, placement.height);
   for (auto [item, offset] :
-       llvm::zip_equal(problem.getItems(), layout.offsets))
+       llvm::zip_equal(problem.getItems(), placement.offsets))
     solution.offsets[item.origin] = offset;
 }
 
 void Packer::addPart(Problem &problem) {
   solution.lowerBound = std::max(solution.lowerBound, problem.getLowerBound());
-  Layout layout = getFirstLayout(problem);
-  if (algorithm != Algorithm::Auto || isLowEnough(layout) ||
+  Placement placement = getFirstPlacement(problem);
+  if (algorithm != Algorithm::Auto || isLowEnough(placement) ||
       !hasHeadroom(problem))
-    commit(problem, layout);
+    commit(problem, placement);
   else
-    parts.push_back({std::move(problem), std::move(layout), nullptr});
+    parts.push_back({std::move(problem), std::move(placement), nullptr});
 }
 
-void Packer::improveParts(Budget &budget) {
+void Packer::improveParts(StepLimit &limit) {
   std::priority_queue<std::pair<uint64_t, size_t>> byHeight;
   for (auto [index, part] : llvm::enumerate(parts))
-    byHeight.emplace(part.layout.height, index);
+    byHeight.emplace(part.placement.height, index);
   while (!byHeight.empty()) {
     size_t index = byHeight.top().second;
     byHeight.pop();
     OpenPart &part = parts[index];
-    if (isLowEnough(part.layout) || budget.isExhausted()) {
-      commit(part.problem, part.layout);
+    if (isLowEnough(part.placement) || limit.isExhausted()) {
+      commit(part.problem, part.placement);
       continue;
     }
     if (!part.portfolio)
-      part.portfolio = std::make_unique<Portfolio>(part.problem, part.layout);
-    bool isFinished =
-        !part.portfolio->takeTurn(goal, solution.lowerBound, budget);
-    if (isFinished)
-      goal = std::max(goal, part.layout.height);
-    if (isLowEnough(part.layout))
+      part.portfolio =
+          std::make_unique<Portfolio>(part.problem, part.placement);
+    part.portfolio->takeTurn(goal, solution.lowerBound, limit);
+    if (isLowEnough(part.placement))
       part.portfolio.reset();
-    byHeight.emplace(part.layout.height, index);
+    byHeight.emplace(part.placement.height, index);
   }
 }
 
@@ -210,9 +212,9 @@ llvm::Expected<Solution> pack(ArrayRef<Buffer> buffers,
   } else if (buffers.size() > 1) {
     Packer packer(options, solution);
     forEachPart(buffers, [&](Problem &part) { packer.addPart(part); });
-    Budget budget(options.steps.value_or(getDefaultSteps(buffers.size())));
-    packer.improveParts(budget);
-    solution.steps = budget.getSpent();
+    StepLimit limit(options.steps.value_or(getDefaultSteps(buffers.size())));
+    packer.improveParts(limit);
+    solution.steps = limit.getSpent();
   }
   // Near the limit, a heuristic may overflow where the given order does not.
   if (options.algorithm == Algorithm::Trivial || solution.height > kMaxHeight)
@@ -220,7 +222,14 @@ llvm::Expected<Solution> pack(ArrayRef<Buffer> buffers,
   if (solution.height > kMaxHeight)
     return refuse("the arena's size overflows: its " + Twine(buffers.size()) +
                   " buffers do not fit in " + Twine(kMaxHeight) + " bytes");
+  assert(solution.lowerBound <= solution.height && "the bound is unsound");
+  LLVM_DEBUG(llvm::dbgs() << "packed " << buffers.size() << " buffers: height "
+                          << solution.height << ", bound "
+                          << solution.lowerBound << ", " << solution.steps
+                          << " steps\n");
   return solution;
 }
 
 } // namespace mlir::arena::packing
+
+#undef DEBUG_TYPE

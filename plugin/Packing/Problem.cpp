@@ -1,4 +1,11 @@
 //===- Problem.cpp - What the solvers work on -----------------------------===//
+//
+// Turns buffers into problems, in linear time if their times are dense. Times
+// become small numbers, a counting sort orders the buffers by start, and a
+// sweep cuts them into parts. In each part, a section ends wherever a death
+// follows a birth.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Packing/Problem.h"
 
@@ -8,14 +15,21 @@ namespace mlir::arena::packing {
 
 void Problem::add(const Shape &shape, ArrayRef<Span> lifetime,
                   uint32_t origin) {
+  assert(shape.size > shape.padding && !lifetime.empty() && "not an item");
   Item &item = items.emplace_back();
   static_cast<Shape &>(item) = shape;
   item.origin = origin;
   item.hull = {lifetime.front().begin, lifetime.back().end};
   item.firstSpan = spans.size();
   item.numSpans = lifetime.size();
-  for (Span span : lifetime)
-    spans.push_back(span);
+  llvm::append_range(spans, lifetime);
+}
+
+void Problem::addPin(uint64_t offset, uint64_t size, ArrayRef<Span> lifetime) {
+  assert(pins.size() == items.size() && "pins come first");
+  assert((pins.empty() || pins.back() <= offset) && "pins go upwards");
+  add({size}, lifetime, 0);
+  pins.push_back(offset);
 }
 
 void Problem::finish() {
@@ -63,6 +77,12 @@ uint64_t Problem::getMeanSize() const {
   for (const Item &item : getFreeItems())
     total += item.size;
   return total / getFreeItems().size();
+}
+
+bool Problem::isSortedByStart() const {
+  return llvm::is_sorted(getFreeItems(), [](const Item &a, const Item &b) {
+    return a.hull.begin < b.hull.begin;
+  });
 }
 
 llvm::Align Problem::getWidestAlignment() const {
@@ -155,15 +175,15 @@ static bool takesRoom(const Buffer &buffer) {
 /// The indices of the buffers that take room, stably sorted by start.
 static SmallVector<uint32_t, 16> sortByStart(ArrayRef<Buffer> buffers,
                                              const TimeScale &scale) {
-  SmallVector<uint32_t, 128> slots(scale.size() + 1);
+  SmallVector<uint32_t, 128> positions(scale.size() + 1);
   for (const Buffer &buffer : buffers)
     if (takesRoom(buffer))
-      ++slots[scale(buffer.lifetime.front().begin) + 1];
-  std::partial_sum(slots.begin(), slots.end(), slots.begin());
-  SmallVector<uint32_t, 16> order(slots.back());
+      ++positions[scale(buffer.lifetime.front().begin) + 1];
+  std::partial_sum(positions.begin(), positions.end(), positions.begin());
+  SmallVector<uint32_t, 16> order(positions.back());
   for (auto [index, buffer] : llvm::enumerate(buffers))
     if (takesRoom(buffer))
-      order[slots[scale(buffer.lifetime.front().begin)]++] = index;
+      order[positions[scale(buffer.lifetime.front().begin)]++] = index;
   return order;
 }
 

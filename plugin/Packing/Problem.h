@@ -1,8 +1,22 @@
 //===- Problem.h - What the solvers work on ---------------------*- C++ -*-===//
 //
-// Only which lifetimes meet matters, so time is cut into sections: one for
-// each largest set of buffers that are live together.
+// The packer's own words:
 //
+//   item       A buffer that has bytes and is live at some time.
+//   section    A largest set of items that are live together. Only which
+//              lifetimes meet matters, so sections take the place of time.
+//   span       A half-open range of sections.
+//   hull       The span from an item's first section to its last.
+//   hole       Sections of its hull in which an item is not live.
+//   conflict   Two items conflict if they share a section.
+//   load       The bytes that are live in a section.
+//   pin        An item whose offset is given. The others are free.
+//   part       Items whose hulls meet those of no others. Each is a `Problem`.
+//   placement  An offset for each item of a problem.
+//   target     The height at which a solver may stop.
+//   capacity   The height that one attempt must not exceed.
+//
+//           time                 sections
 //   a  =========             a  ======
 //   b    ===           ->    b  ===
 //   c         =======        c     ======
@@ -70,18 +84,15 @@ struct Shape {
   }
 };
 
-/// A buffer that has bytes and is live at some time.
 struct Item : Shape {
   /// What the item stands for, to whoever made the problem.
   uint32_t origin = 0;
-  /// From its first section to its last, holes included.
   Span hull;
   uint32_t firstSpan = 0;
   uint32_t numSpans = 0;
 };
 
-/// An offset for each item of a problem.
-struct Layout {
+struct Placement {
   SmallVector<uint64_t, 8> offsets;
   uint64_t height = UINT64_MAX;
 };
@@ -90,12 +101,9 @@ class Problem {
 public:
   /// Adds an item. Until `finish`, spans may count any small unit of time.
   void add(const Shape &shape, ArrayRef<Span> lifetime, uint32_t origin);
-  /// Adds an item that has to stay at `offset`, and does not count towards the
-  /// height. Such items come first, from the bottom up.
-  void addPinned(uint64_t offset, uint64_t size, ArrayRef<Span> lifetime) {
-    add({size}, lifetime, 0);
-    pins.push_back(offset);
-  }
+  /// Adds a pin, which does not count towards the height. Pins come first, from
+  /// the bottom up.
+  void addPin(uint64_t offset, uint64_t size, ArrayRef<Span> lifetime);
   /// Turns times into sections.
   void finish();
   void reserve(size_t numItems) {
@@ -109,12 +117,14 @@ public:
   ArrayRef<Item> getFreeItems() const {
     return getItems().drop_front(pins.size());
   }
-  /// The offsets of the pinned items.
+  /// The offsets of the pins.
   ArrayRef<uint64_t> getPins() const { return pins; }
   /// Of the free items, of which there must be some.
   uint64_t getMeanSize() const;
   uint32_t getNumSections() const { return numSections; }
   bool hasHoles() const { return spans.size() > items.size(); }
+  /// Whether the free items are in the order of their first sections.
+  bool isSortedByStart() const;
   llvm::Align getWidestAlignment() const;
   /// Whether an item that rests on another may have to leave a gap.
   bool mayWasteAlignment() const;
@@ -135,7 +145,7 @@ public:
 
   /// The bytes live in each section, with padding.
   SmallVector<uint64_t, 16> getLoads() const;
-  /// A height that no layout can beat. Saturates.
+  /// A height that no placement can beat. Saturates.
   uint64_t getLowerBound() const;
   uint64_t getHeight(ArrayRef<uint64_t> offsets) const;
 

@@ -1,7 +1,8 @@
 //===- Verify.cpp - The independent checker -------------------------------===//
 //
 // Sweeps over time and keeps the live buffers in address order. They are
-// disjoint so far, so a new one can only collide with its two neighbours.
+// disjoint so far, so a new one need only be held against the last of them that
+// starts below its end.
 //
 // On purpose, this file includes none of the solvers' headers.
 //
@@ -11,66 +12,15 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Twine.h"
-#include "llvm/ADT/bit.h"
 #include "llvm/Support/MathExtras.h"
+
+#include <map>
 
 namespace mlir::arena::packing {
 
 using llvm::ArrayRef;
 using llvm::SmallVector;
 using llvm::Twine;
-
-namespace {
-/// A set of small integers that finds a value's neighbours in logarithmic
-/// time. Each level has one bit for each non-zero word of the level below.
-class NeighbourSet {
-public:
-  explicit NeighbourSet(size_t universe) {
-    do {
-      universe = universe / 64 + 1;
-      levels.emplace_back(universe);
-    } while (universe > 1);
-  }
-
-  void insert(size_t value) {
-    for (auto &words : levels) {
-      words[value / 64] |= uint64_t(1) << value % 64;
-      value /= 64;
-    }
-  }
-
-  void erase(size_t value) {
-    for (auto &words : levels) {
-      words[value / 64] &= ~(uint64_t(1) << value % 64);
-      if (words[value / 64])
-        return;
-      value /= 64;
-    }
-  }
-
-  /// The nearest member above or below `value`.
-  std::optional<size_t> findNeighbour(size_t value, bool above) const {
-    auto nearest = [&](uint64_t word) -> size_t {
-      return above ? llvm::countr_zero(word) : llvm::Log2_64(word);
-    };
-    for (size_t level = 0; level < levels.size(); ++level, value /= 64) {
-      uint64_t side =
-          above ? ~uint64_t(1) << value % 64 : (uint64_t(1) << value % 64) - 1;
-      uint64_t word = levels[level][value / 64] & side;
-      if (!word)
-        continue;
-      value = value / 64 * 64 + nearest(word);
-      while (level--)
-        value = value * 64 + nearest(levels[level][value]);
-      return value;
-    }
-    return std::nullopt;
-  }
-
-private:
-  SmallVector<SmallVector<uint64_t, 4>, 4> levels;
-};
-} // namespace
 
 static llvm::Error reject(const Twine &message) {
   return llvm::createStringError(llvm::inconvertibleErrorCode(), message);
@@ -95,6 +45,39 @@ static llvm::Error verifyAlone(size_t index, const Buffer &buffer,
   return llvm::Error::success();
 }
 
+static llvm::Error verifyDisjoint(ArrayRef<Buffer> buffers,
+                                  ArrayRef<uint64_t> offsets) {
+  // A time, and a buffer.
+  SmallVector<std::pair<int64_t, size_t>, 16> births, deaths;
+  for (auto [index, buffer] : llvm::enumerate(buffers)) {
+    if (!buffer.size)
+      continue;
+    for (Segment segment : buffer.lifetime) {
+      births.emplace_back(segment.begin, index);
+      deaths.emplace_back(segment.end, index);
+    }
+  }
+  // A merge sort is quick on the long runs that programs have.
+  llvm::stable_sort(births);
+  llvm::stable_sort(deaths);
+
+  std::map<uint64_t, size_t, std::greater<>> live;
+  const auto *death = deaths.begin();
+  for (auto [time, born] : births) {
+    for (; death->first <= time; ++death)
+      live.erase(offsets[death->second]);
+    auto below = live.upper_bound(offsets[born] + buffers[born].size);
+    if (below != live.end() &&
+        below->first + buffers[below->second].size > offsets[born])
+      return reject("buffers " + Twine(below->second) + " and " + Twine(born) +
+                    " both hold byte " +
+                    Twine(std::max(offsets[born], below->first)) + " at time " +
+                    Twine(time));
+    live.emplace_hint(below, offsets[born], born);
+  }
+  return llvm::Error::success();
+}
+
 llvm::Error verify(ArrayRef<Buffer> buffers, const Solution &solution) {
   ArrayRef<uint64_t> offsets = solution.offsets;
   if (offsets.size() != buffers.size())
@@ -103,64 +86,11 @@ llvm::Error verify(ArrayRef<Buffer> buffers, const Solution &solution) {
   if (solution.lowerBound > solution.height)
     return reject("the lower bound " + Twine(solution.lowerBound) +
                   " is above the height " + Twine(solution.height));
-
-  struct Extent {
-    uint64_t begin, end;
-    size_t buffer;
-  };
-  SmallVector<Extent, 16> extents;
-  extents.reserve(buffers.size());
-  for (auto [index, buffer] : llvm::enumerate(buffers)) {
-    uint64_t offset = offsets[index];
-    if (llvm::Error error = verifyAlone(index, buffer, offset, solution.height))
+  for (auto [index, buffer] : llvm::enumerate(buffers))
+    if (llvm::Error error =
+            verifyAlone(index, buffer, offsets[index], solution.height))
       return error;
-    if (buffer.size)
-      extents.push_back({offset, offset + buffer.size, index});
-  }
-  // A merge sort is quick on the long runs that plans have, but it allocates.
-  auto sortBy = [](auto &range, auto less) {
-    if (range.size() > 16)
-      llvm::stable_sort(range, less);
-    else
-      llvm::sort(range, less);
-  };
-  sortBy(extents, [](const Extent &a, const Extent &b) {
-    return std::tie(a.begin, a.buffer) < std::tie(b.begin, b.buffer);
-  });
-
-  // A time, and a position in `extents`.
-  SmallVector<std::pair<int64_t, size_t>, 16> births, deaths;
-  births.reserve(extents.size());
-  deaths.reserve(extents.size());
-  for (auto [position, extent] : llvm::enumerate(extents)) {
-    for (Segment segment : buffers[extent.buffer].lifetime) {
-      births.emplace_back(segment.begin, position);
-      deaths.emplace_back(segment.end, position);
-    }
-  }
-  sortBy(births, std::less<>());
-  sortBy(deaths, std::less<>());
-
-  NeighbourSet live(extents.size());
-  const auto *death = deaths.begin();
-  for (auto [time, position] : births) {
-    for (; death->first <= time; ++death)
-      live.erase(death->second);
-    const Extent &born = extents[position];
-    for (bool above : {false, true}) {
-      std::optional<size_t> neighbour = live.findNeighbour(position, above);
-      if (!neighbour)
-        continue;
-      const Extent &other = extents[*neighbour];
-      if (born.begin < other.end && other.begin < born.end)
-        return reject("buffers " + Twine(other.buffer) + " and " +
-                      Twine(born.buffer) + " both hold byte " +
-                      Twine(std::max(born.begin, other.begin)) + " at time " +
-                      Twine(time));
-    }
-    live.insert(position);
-  }
-  return llvm::Error::success();
+  return verifyDisjoint(buffers, offsets);
 }
 
 } // namespace mlir::arena::packing

@@ -2,7 +2,7 @@
 
 #include "Reference.h"
 
-#include "Packing/Cliques.h"
+#include "Packing/Solvers/Cliques.h"
 
 namespace mlir::arena::packing::test {
 
@@ -25,17 +25,17 @@ static uint64_t getHighestClique(llvm::ArrayRef<Buffer> buffers) {
   return highest;
 }
 
-/// Searches to the end, from a layout that stacks `part` in order.
+/// Searches to the end, from a placement that stacks `part` in order.
 static uint64_t searchCliques(const Problem &part, uint64_t target) {
-  Layout layout;
+  Placement placement;
   uint64_t top = 0;
   for (const Item &item : part.getItems()) {
-    layout.offsets.push_back(llvm::alignTo(top, item.alignment));
-    top = layout.offsets.back() + item.size;
+    placement.offsets.push_back(llvm::alignTo(top, item.alignment));
+    top = placement.offsets.back() + item.size;
   }
   CliqueSearch search(part);
-  Budget budget(UINT64_MAX);
-  EXPECT_FALSE(search.run(layout, target, budget, UINT64_MAX));
+  StepLimit limit(UINT64_MAX);
+  EXPECT_FALSE(search.run(placement, target, limit, UINT64_MAX));
   return search.getBound();
 }
 
@@ -60,13 +60,13 @@ TEST(Cliques, AreFoundUnderAnItemWithTooManyConflicts) {
     buffers.push_back(makeBuffer(time, time + 1, 1));
   buffers.push_back(makeBuffer(0, 1000, 50));
   forEachPart(buffers, [&](Problem &part) {
-    Layout layout;
+    Placement placement;
     for (const Item &item : part.getItems())
-      layout.offsets.push_back(
+      placement.offsets.push_back(
           item.size == 1 ? 0 : 100 * std::min(item.origin, 3U));
     CliqueSearch search(part);
-    Budget budget(UINT64_MAX);
-    search.run(layout, /*target=*/349, budget, UINT64_MAX);
+    StepLimit limit(UINT64_MAX);
+    search.run(placement, /*target=*/349, limit, UINT64_MAX);
     EXPECT_EQ(search.getBound(), 350U);
   });
 }

@@ -1,7 +1,8 @@
 //===- Generators.cpp - Seeded families of packing problems ---------------===//
 //
 // The tilings cut one rectangle into pieces, so their lower bound can be met.
-// For the other families that is not known.
+// They test that the search loses no placement. The families are shaped like
+// programs.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,7 +27,7 @@ struct Tile {
 using Tiles = llvm::SmallVector<Tile, 5>;
 } // namespace
 
-/// The order of a tiling's buffers must not give its layout away.
+/// The order of a tiling's buffers must not give its placement away.
 static Buffers shuffle(llvm::ArrayRef<Tile> tiles, Dice &dice) {
   Buffers buffers;
   for (Tile tile : tiles) {
@@ -184,31 +185,55 @@ static Buffer makeNested(int64_t index, int64_t count, Dice &) {
   return makeBuffer(index, 2 * count - index, getCyclingSize(index), 4);
 }
 
-llvm::ArrayRef<Family> getFamilies() {
-  static const Family families[] = {
-      {"tiling", cutSquare<1 << 20, cutInTwo>},
+/// One random layer, again and again. A third of its results skip ahead.
+static Buffers makeLayers(int64_t count, Dice &dice) {
+  int64_t period = dice.roll(12, 60);
+  Buffers buffers;
+  for (int64_t index = 0; index < count; ++index) {
+    if (index < period) {
+      int64_t length = dice.roll(0, 2) ? dice.roll(2, 8) : dice.roll(5, period);
+      int64_t channels = dice.roll(1, 12);
+      buffers.push_back(
+          makeBuffer(index, index + length, channels << dice.roll(10, 12), 64));
+    } else {
+      const Buffer &model = buffers[index - period];
+      buffers.push_back(
+          makeBuffer(index, model.lifetime[0].end + period, model.size, 64));
+    }
+  }
+  return buffers;
+}
+
+llvm::ArrayRef<Family> getTilings() {
+  static const Family tilings[] = {
       {"coarse-tiling", cutSquare<1 << 10, cutInTwo>},
       {"pinwheels", cutSquare<1 << 20, cutPinwheel>},
-      {"mosaic", makeMosaic},
-      {"short", makeEach<makeShort>},
-      {"dense", makeEach<makeDense>},
-      {"long-tailed", makeEach<makeLongTailed>},
-      {"padded", makeEach<makePadded>},
-      {"mixed-alignment", makeEach<makeMixed>},
-      {"holes", makeEach<makeHoled>},
-      {"line", makeEach<makeLine>},
-      {"window", makeEach<makeWindow>},
-      {"wide", makeEach<makeWide>},
-      {"nested", makeEach<makeNested>}};
+      {"mosaic", makeMosaic}};
+  return tilings;
+}
+
+llvm::ArrayRef<Family> getFamilies() {
+  static const Family families[] = {{"layers", makeLayers},
+                                    {"short", makeEach<makeShort>},
+                                    {"dense", makeEach<makeDense>},
+                                    {"long-tailed", makeEach<makeLongTailed>},
+                                    {"padded", makeEach<makePadded>},
+                                    {"mixed-alignment", makeEach<makeMixed>},
+                                    {"holes", makeEach<makeHoled>},
+                                    {"line", makeEach<makeLine>},
+                                    {"window", makeEach<makeWindow>},
+                                    {"wide", makeEach<makeWide>},
+                                    {"nested", makeEach<makeNested>}};
   return families;
 }
 
 Buffers generate(llvm::StringRef family, int64_t count, uint64_t seed) {
   Dice dice(seed);
-  return llvm::find_if(
-             getFamilies(),
-             [&](const Family &known) { return known.name == family; })
-      ->generate(count, dice);
+  for (llvm::ArrayRef<Family> list : {getFamilies(), getTilings()})
+    for (const Family &known : list)
+      if (known.name == family)
+        return known.generate(count, dice);
+  llvm_unreachable("unknown family");
 }
 
 } // namespace mlir::arena::packing::test

@@ -31,8 +31,10 @@ struct Family {
 };
 
 llvm::ArrayRef<Family> getFamilies();
+/// Problems that fit without any gap. For tests, not for benchmarks.
+llvm::ArrayRef<Family> getTilings();
 
-/// `family` must name one of `getFamilies`.
+/// `family` must name one of those.
 std::vector<Buffer> generate(llvm::StringRef family, int64_t count,
                              uint64_t seed = 1);
 

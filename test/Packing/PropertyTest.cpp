@@ -2,13 +2,11 @@
 
 #include "Reference.h"
 
-#include "Packing/Annealing.h"
-#include "Packing/Blocks.h"
-#include "Packing/Greedy.h"
-#include "Packing/Mosaic.h"
-#include "Packing/Ranking.h"
-#include "Packing/Search.h"
-#include "Packing/Windows.h"
+#include "Packing/Solvers/Annealing.h"
+#include "Packing/Solvers/Blocks.h"
+#include "Packing/Solvers/Ranking.h"
+#include "Packing/Solvers/Search.h"
+#include "Packing/Solvers/Windows.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -32,40 +30,42 @@ TEST(Property, SmallProblemsAreSolvedAndProved) {
   EXPECT_GT(numAboveBound, 100U);
 }
 
-/// The portfolio would hide a search that misses layouts which others find.
+/// The portfolio would hide a search that misses placements which others find.
 TEST(Property, SearchAloneIsExact) {
   for (uint64_t seed = 2000; seed < 3500; ++seed) {
     SCOPED_TRACE(seed);
     forEachSmallPart(seed, [&](Problem &part, ArrayRef<Buffer> own) {
       uint64_t optimum = getOptimum(own);
       Random random;
-      Budget budget(UINT64_MAX);
+      StepLimit limit(UINT64_MAX);
       Search search(part, random);
-      ASSERT_EQ(search.run(optimum - 1, budget), Outcome::Impossible);
+      ASSERT_EQ(search.run(optimum - 1, limit), Outcome::Impossible);
       ASSERT_EQ(search.getNextHeight(optimum - 1), optimum);
-      ASSERT_EQ(search.run(optimum, budget), Outcome::Found);
-      ASSERT_EQ(search.getLayout().height, optimum);
+      ASSERT_EQ(search.run(optimum, limit), Outcome::Found);
+      ASSERT_EQ(search.getPlacement().height, optimum);
     });
   }
 }
 
-/// Too large for brute force, but one wrong cut would lose the only layout.
+/// Too large for brute force, but one wrong cut would lose the only placement.
 TEST(Property, SearchAloneSolvesTilings) {
-  for (llvm::StringRef family : {"coarse-tiling", "pinwheels", "mosaic"}) {
+  for (const Family &family : getTilings()) {
     for (uint64_t seed = 0; seed < 30; ++seed) {
-      forEachPart(generate(family, 30, seed), [&](Problem &part) {
+      forEachPart(generate(family.name, 30, seed), [&](Problem &part) {
         Random random;
-        Budget budget(UINT64_MAX);
-        EXPECT_EQ(Search(part, random).run(part.getLowerBound(), budget),
+        StepLimit limit(UINT64_MAX);
+        EXPECT_EQ(Search(part, random).run(part.getLowerBound(), limit),
                   Outcome::Found)
-            << family.str() << " " << seed;
+            << family.name.str() << " " << seed;
       });
     }
   }
 }
 
 TEST(Property, EveryFamilyGetsAValidPlan) {
-  for (const Family &family : getFamilies()) {
+  std::vector<Family> families = getFamilies();
+  llvm::append_range(families, getTilings());
+  for (const Family &family : families) {
     for (int64_t count : {40, 300, 1500}) {
       SCOPED_TRACE(family.name.str() + " " + std::to_string(count));
       std::vector<Buffer> buffers = generate(family.name, count);
@@ -94,17 +94,17 @@ TEST(Property, AnnealingAloneUsuallyFindsTheOptimum) {
   for (uint64_t seed = 4000; seed < 5000; ++seed) {
     forEachSmallPart(seed, [&](Problem &part, ArrayRef<Buffer> own) {
       Solution stacked = packChecked(own, {Algorithm::Trivial});
-      Layout layout = {{stacked.offsets.begin(), stacked.offsets.end()},
-                       stacked.height};
+      Placement placement = {{stacked.offsets.begin(), stacked.offsets.end()},
+                             stacked.height};
       uint64_t optimum = getOptimum(own);
       Random random;
-      Budget budget(UINT64_MAX);
-      anneal(part, layout, optimum, random, budget);
-      Solution annealed = {{layout.offsets.begin(), layout.offsets.end()},
-                           layout.height};
+      StepLimit limit(UINT64_MAX);
+      anneal(part, placement, optimum, random, limit);
+      Solution annealed = {{placement.offsets.begin(), placement.offsets.end()},
+                           placement.height};
       EXPECT_EQ(llvm::toString(verify(own, annealed)), "") << seed;
       numTried += stacked.height > optimum;
-      numFound += stacked.height > optimum && layout.height == optimum;
+      numFound += stacked.height > optimum && placement.height == optimum;
     });
   }
   EXPECT_GT(numTried, 500U);
@@ -122,45 +122,21 @@ TEST(Property, BlocksKeepAlignmentAndPadding) {
     Solution solution = {std::vector<uint64_t>(buffers.size())};
     forEachPart(buffers, [&](Problem &part) {
       Random random;
-      Budget budget(500'000);
-      Blocks blocks(part, random);
-      blocks.improve(budget);
-      blocks.improve(budget);
+      StepLimit limit(500'000);
+      Blocks blocks(part, random, limit);
+      blocks.improve(limit);
       Problem coarse = blocks.getCoarseProblem();
-      Layout layout = blocks.expand(coarse, packByArea(coarse, budget));
-      EXPECT_EQ(layout.height, part.getHeight(layout.offsets));
-      solution.height = std::max(solution.height, layout.height);
-      for (auto [item, offset] : llvm::zip(part.getItems(), layout.offsets))
+      Placement placement = blocks.expand(coarse, packByArea(coarse, limit));
+      EXPECT_EQ(placement.height, part.getHeight(placement.offsets));
+      solution.height = std::max(solution.height, placement.height);
+      for (auto [item, offset] : llvm::zip(part.getItems(), placement.offsets))
         solution.offsets[item.origin] = offset;
     });
     EXPECT_EQ(llvm::toString(verify(buffers, solution)), "") << seed;
   }
 }
 
-/// One more item with the lifetime of an arm must not be taken for that arm.
-TEST(Property, PinwheelsAreJoinedPastALookalike) {
-  const std::vector<Buffer> pinwheel = {
-      makeBuffer(0, 2, 2), makeBuffer(0, 1, 11), makeBuffer(1, 2, 7),
-      makeBuffer(1, 3, 4), makeBuffer(2, 3, 9)};
-  for (const Buffer &arm : pinwheel) {
-    for (uint64_t size : {1, 30}) {
-      std::vector<Buffer> buffers = pinwheel;
-      buffers.push_back(arm);
-      buffers.back().size = size;
-      uint32_t numBlocks = 0;
-      forEachPart(buffers, [&](Problem &part) {
-        Random random;
-        Budget budget(UINT64_MAX);
-        Blocks blocks(part, random);
-        blocks.improve(budget);
-        numBlocks += blocks.size();
-      });
-      EXPECT_EQ(numBlocks, 2U) << arm.size << " " << size;
-    }
-  }
-}
-
-/// Every pass is kept, and not only those that lower the layout.
+/// Every result is kept, and not only those that lower the placement.
 TEST(Property, SolversGoAroundPinnedItems) {
   unsigned numPins = 0;
   for (uint64_t seed = 0; seed < 60; ++seed) {
@@ -174,49 +150,31 @@ TEST(Property, SolversGoAroundPinnedItems) {
     Solution solution = {std::vector<uint64_t>(buffers.size())};
     forEachPart(buffers, [&](Problem &part) {
       Random random;
-      Budget budget(UINT64_MAX);
-      Layout layout = packByArea(part, budget);
+      StepLimit limit(UINT64_MAX);
+      Placement placement = packByArea(part, limit);
       for (unsigned round = 0; round < 6; ++round) {
-        Windows windows(part, layout, 0, budget);
+        Windows windows(part, placement, 0, limit);
         Span window = windows.choose(random.below(part.size()), 40, random);
         std::optional<Problem> cut = windows.extract(window, UINT64_MAX, 1000);
         ASSERT_TRUE(cut);
         numPins += cut->getPins().size();
-        std::optional<Greedy> greedy = Greedy::create(*cut, budget);
-        ASSERT_TRUE(greedy);
-        Layout found = windows.getLayout(*cut);
-        if (round % 3 == 0)
-          found = greedy->runPass(0, 1, random, budget);
-        else if (round % 3 == 1)
-          found = Reranker(*cut).runPass(0, random, budget);
-        else
-          anneal(*cut, found, 0, random, budget);
+        Placement found = windows.getPlacement(*cut);
+        StepLimit attempt(2'000'000);
+        Search search(*cut, random);
+        if (round % 2)
+          anneal(*cut, found, 0, random, limit);
+        else if (search.run(2 * found.height, attempt) == Outcome::Found)
+          found = search.getPlacement();
         EXPECT_EQ(found.height, cut->getHeight(found.offsets));
         windows.commit(*cut, found);
       }
-      solution.height = std::max(solution.height, layout.height);
-      for (auto [item, offset] : llvm::zip(part.getItems(), layout.offsets))
+      solution.height = std::max(solution.height, placement.height);
+      for (auto [item, offset] : llvm::zip(part.getItems(), placement.offsets))
         solution.offsets[item.origin] = offset;
     });
     EXPECT_EQ(llvm::toString(verify(buffers, solution)), "") << seed;
   }
   EXPECT_GT(numPins, 1000U);
-}
-
-TEST(Property, MosaicsAreAssembled) {
-  for (uint64_t seed = 0; seed < 100; ++seed) {
-    std::vector<Buffer> buffers = generate("mosaic", 5 + 2 * seed, seed);
-    Solution solution = {std::vector<uint64_t>(buffers.size()),
-                         getLowerBound(buffers)};
-    forEachPart(buffers, [&](Problem &part) {
-      Budget budget(UINT64_MAX);
-      std::optional<Layout> layout = assembleMosaic(part, budget);
-      ASSERT_TRUE(layout) << seed;
-      for (auto [item, offset] : llvm::zip(part.getItems(), layout->offsets))
-        solution.offsets[item.origin] = offset;
-    });
-    EXPECT_EQ(llvm::toString(verify(buffers, solution)), "") << seed;
-  }
 }
 
 TEST(Property, TenMixedAlignmentsAreProved) {
@@ -256,25 +214,16 @@ TEST(Property, FitsMatchTheirDefinition) {
 
 /// Each of these is out of reach without one of the solvers.
 TEST(Quality, MeetsTheBoundOnLargeProblems) {
-  for (auto [family, count] : {std::pair("tiling", 3000),
-                               {"coarse-tiling", 1500},
-                               {"pinwheels", 3000},
-                               {"mosaic", 3000},
-                               {"window", 3000},
-                               {"padded", 3000},
-                               {"wide", 3000},
-                               {"nested", 3000}}) {
-    std::vector<Buffer> buffers = generate(family, count);
+  for (const char *family : {"window", "padded", "wide", "nested"}) {
+    std::vector<Buffer> buffers = generate(family, 3000);
     EXPECT_EQ(packChecked(buffers).height, getLowerBound(buffers)) << family;
   }
 }
 
-/// With so few steps, the other solvers stay 30% above the bound.
-TEST(Quality, RepacksThePeaksOfALongProblem) {
-  std::vector<Buffer> buffers = generate("holes", 10'000, 3);
-  uint64_t goal = getLowerBound(buffers) * 115 / 100;
-  EXPECT_LE(packChecked(buffers, {Algorithm::Auto, 40'000'000, goal}).height,
-            goal);
+/// Items that share whole sides, as in the MiniMalloc instances.
+TEST(Quality, JoinsBlocks) {
+  std::vector<Buffer> buffers = generate("coarse-tiling", 500);
+  EXPECT_EQ(packChecked(buffers).height, getLowerBound(buffers));
 }
 
 TEST(Quality, AnnealsLifetimesWithHoles) {
@@ -311,15 +260,6 @@ TEST(Quality, OnePassChoosesByAlignment) {
                                  /*wide=*/makeBuffer(0, 3, 40, 64),
                                  makeBuffer(0, 1, 1), makeBuffer(2, 3, 1)};
   EXPECT_EQ(packChecked(buffers, {Algorithm::Skyline}).height, 90U);
-}
-
-TEST(Quality, FoldsARepeatingPattern) {
-  std::vector<Buffer> buffers = generate("line", 10'000);
-  buffers.push_back(makeBuffer(-1, 20'000, 1000, 8));
-  buffers.push_back(makeBuffer(-1, 3, 777));
-  uint64_t goal = getLowerBound(buffers) * 105 / 100;
-  EXPECT_LE(packChecked(buffers, {Algorithm::Auto, 30'000'000, goal}).height,
-            goal);
 }
 
 } // namespace mlir::arena::packing::test

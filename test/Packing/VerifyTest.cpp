@@ -1,4 +1,4 @@
-//===- VerifyTest.cpp - The checker rejects each kind of wrong plan -------===//
+//===- VerifyTest.cpp - The checker rejects each kind of wrong result -----===//
 
 #include "Reference.h"
 

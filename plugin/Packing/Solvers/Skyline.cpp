@@ -1,17 +1,18 @@
 //===- Skyline.cpp - One greedy pass from the bottom up -------------------===//
 //
+// The outline is a list of plateaus: spans in which it has one level. A valley
+// is a plateau whose neighbours are both higher. A `SpanIndex` holds the items
+// that have no place yet, and names the best one inside a valley.
+//
 // An item with holes needs all of its spans on plateaus of one level. The index
 // offers it by one span; if another turns out to be blocked, that one is
 // offered instead, as a SAT solver moves a watched literal.
 //
-// A pinned item joins the outline when the lowest valley has risen to it. An
-// item that would run into it waits until then.
-//
 //===----------------------------------------------------------------------===//
 
-#include "Packing/Skyline.h"
+#include "Packing/Solvers/Skyline.h"
 
-#include "Packing/LoadTree.h"
+#include "Packing/Solvers/LoadTree.h"
 
 namespace mlir::arena::packing {
 
@@ -29,8 +30,8 @@ static SmallVector<Span, 16> getIndexedSpans(const Problem &problem) {
 
 Skyline::Skyline(const Problem &problem)
     : problem(problem), widestAlignment(problem.getWidestAlignment()),
-      risesEvenly(problem.hasHoles() || !problem.getPins().empty()),
-      index(getIndexedSpans(problem)) {
+      risesEvenly(problem.hasHoles()), index(getIndexedSpans(problem)) {
+  assert(problem.getPins().empty() && "a skyline knows no pins");
   if (problem.mayWasteAlignment()) {
     // Among large items, a good order saves far more than any padding costs.
     uint64_t rate = problem.getMeanSize() / 16 + 1;
@@ -46,6 +47,8 @@ Skyline::Skyline(const Problem &problem)
   }
 }
 
+/// The start of a plateau that may be a valley. For one that has gone since, it
+/// is the last boundary, which is never a valley.
 uint32_t Skyline::takeCandidate() {
   if (risesEvenly)
     std::pop_heap(candidates.begin(), candidates.end(), std::greater<>());
@@ -67,6 +70,7 @@ void Skyline::addPlateau(Span span, uint64_t level) {
 /// Raises `span`, which lies on the plateau that starts at `plateau`.
 void Skyline::raise(Span span, uint32_t plateau, uint64_t level) {
   Boundary old = boundaries[plateau];
+  assert(old.level < level && Span({plateau, old.end}).contains(span));
   auto removePlateau = [&](uint32_t begin) {
     boundaries[begin].level = kNoPlateau;
     if (risesEvenly)
@@ -104,6 +108,8 @@ uint32_t Skyline::findPlateau(uint32_t section) const {
   return *std::prev(starts.upper_bound(section));
 }
 
+/// If some span of the item does not lie flat at `level`, offers the item by
+/// that span and returns true.
 bool Skyline::moveWatchIfBlocked(uint32_t itemIndex, uint64_t level,
                                  uint64_t score) {
   // Offering the hull in the end keeps a pass near-linear.
@@ -121,48 +127,12 @@ bool Skyline::moveWatchIfBlocked(uint32_t itemIndex, uint64_t level,
   return false;
 }
 
-/// The lowest pinned item ahead that starts below `level` and meets `spans`.
-std::optional<uint32_t> Skyline::findPinBelow(uint64_t level,
-                                              ArrayRef<Span> spans) {
-  ArrayRef<uint64_t> pins = problem.getPins();
-  for (uint32_t pin = nextPin; pin < pins.size() && pins[pin] < level; ++pin) {
-    extraSteps += 3;
-    for (Span span : spans)
-      if (problem.isLiveIn(problem[pin], span))
-        return pin;
-  }
-  return std::nullopt;
-}
-
-void Skyline::placePin(ArrayRef<uint64_t> scores) {
-  const Item &item = problem[nextPin];
-  uint64_t top = problem.getPins()[nextPin] + item.size;
-  for (Span rest : problem.getSpans(item)) {
-    while (rest.begin < rest.end) {
-      uint32_t plateau = findPlateau(rest.begin);
-      uint32_t end = std::min(rest.end, boundaries[plateau].end);
-      if (boundaries[plateau].level < top)
-        raise({rest.begin, end}, plateau, top);
-      rest.begin = end;
-    }
-  }
-  extraSteps += 300 * waiting[nextPin].size();
-  for (uint32_t id : waiting[nextPin])
-    index.offer(id, scores[getOwner(id)]);
-  ++nextPin;
-}
-
 void Skyline::reset(ArrayRef<uint64_t> scores) {
   index.reset(scores);
-  uint32_t numPins = problem.getPins().size();
-  for (uint32_t pin = 0; pin < numPins; ++pin)
-    index.hide(pin);
-  nextPin = 0;
   extraSteps = 0;
-  waiting.assign(numPins, {});
   for (auto [itemIndex, watch] : llvm::enumerate(watches)) {
     watch.numMoves = 0;
-    if (problem[itemIndex].numSpans > 1 && itemIndex >= numPins) {
+    if (problem[itemIndex].numSpans > 1) {
       index.hide(itemIndex);
       index.offer(watch.firstId, scores[itemIndex]);
     }
@@ -176,7 +146,8 @@ void Skyline::reset(ArrayRef<uint64_t> scores) {
 
 /// What it is worth, as a score, to put the item at `level` and not wherever it
 /// would end up later.
-int64_t Skyline::getThrift(llvm::Align alignment, uint64_t level) const {
+int64_t Skyline::getAlignmentBonus(llvm::Align alignment,
+                                   uint64_t level) const {
   // With some choice of levels, an item skips about a quarter of its alignment.
   int64_t saved = int64_t(alignment.value() / 4) -
                   int64_t(llvm::offsetToAlignment(level, alignment));
@@ -198,14 +169,15 @@ std::optional<uint32_t> Skyline::takeBest(Span valley, Span core,
 
   auto getScore = [&](uint32_t id) { return int64_t(scores[getOwner(id)]); };
   auto getWorth = [&](uint32_t id) {
-    return getScore(id) + getThrift(problem[getOwner(id)].alignment, level);
+    return getScore(id) +
+           getAlignmentBonus(problem[getOwner(id)].alignment, level);
   };
   constexpr unsigned kMaxRivals = 5;
   SmallVector<uint32_t, kMaxRivals> losers;
   while (losers.size() < kMaxRivals) {
     std::optional<uint32_t> rival = index.findBest(valley, core);
-    if (!rival ||
-        getScore(*rival) + getThrift(widestAlignment, 0) <= getWorth(*best))
+    if (!rival || getScore(*rival) + getAlignmentBonus(widestAlignment, 0) <=
+                      getWorth(*best))
       break;
     index.hide(*rival);
     losers.push_back(getWorth(*rival) > getWorth(*best)
@@ -218,44 +190,34 @@ std::optional<uint32_t> Skyline::takeBest(Span valley, Span core,
   return best;
 }
 
-Layout Skyline::run(ArrayRef<uint64_t> scores, Budget &budget,
-                    std::optional<uint64_t> danger) {
+Placement Skyline::run(ArrayRef<uint64_t> scores, StepLimit &limit,
+                       std::optional<uint64_t> urgentAbove) {
   reset(scores);
   std::optional<LoadTree> loads;
-  if (danger)
+  if (urgentAbove)
     loads.emplace(problem.getLoads());
 
-  Layout layout;
-  ArrayRef<uint64_t> pins = problem.getPins();
-  llvm::append_range(layout.offsets, pins);
-  layout.offsets.resize(problem.size());
-  layout.height = 0;
-  for (uint32_t numLeft = problem.size() - pins.size(); numLeft;) {
+  Placement placement;
+  placement.offsets.resize(problem.size());
+  placement.height = 0;
+  for (uint32_t numLeft = problem.size(); numLeft;) {
     uint32_t begin = takeCandidate();
     auto [level, end, previous] = boundaries[begin];
     uint64_t wall = std::min(begin ? boundaries[previous].level : kNoPlateau,
                              boundaries[end].level);
     if (wall <= level)
       continue;
-    if (nextPin < pins.size() && pins[nextPin] <= level) {
-      if (loads)
-        for (Span span : problem.getSpans(problem[nextPin]))
-          loads->subtract(span, problem[nextPin].size);
-      addPlateau({begin, end}, level);
-      placePin(scores);
-      continue;
-    }
 
     std::optional<uint32_t> id;
     if (loads)
       if (std::optional<uint32_t> fullest = loads->findFullest(
-              {begin, end}, std::max<int64_t>(*danger - level, 0)))
+              {begin, end}, std::max<int64_t>(*urgentAbove - level, 0)))
         id = takeBest({begin, end}, {*fullest, *fullest + 1}, level, scores);
     if (!id)
       id = takeBest({begin, end}, kNoSpan, level, scores);
     if (!id) {
-      std::optional<uint32_t> pin = findPinBelow(wall, Span{begin, end});
-      raise({begin, end}, begin, pin ? pins[*pin] : wall);
+      assert(wall != kNoPlateau && "a flat outline takes any item");
+      raise({begin, end}, begin, wall);
       continue;
     }
     uint32_t itemIndex = getOwner(*id);
@@ -267,14 +229,8 @@ Layout Skyline::run(ArrayRef<uint64_t> scores, Budget &budget,
 
     const Item &item = problem[itemIndex];
     uint64_t offset = llvm::alignTo(level, item.alignment);
-    if (std::optional<uint32_t> pin =
-            findPinBelow(offset + item.size, problem.getSpans(item))) {
-      waiting[*pin].push_back(*id);
-      addPlateau({begin, end}, level);
-      continue;
-    }
-    layout.offsets[itemIndex] = offset;
-    layout.height = std::max(layout.height, item.getEnd(offset));
+    placement.offsets[itemIndex] = offset;
+    placement.height = std::max(placement.height, item.getEnd(offset));
     --numLeft;
     bool isWhole = item.numSpans == 1;
     for (Span span : isWhole ? ArrayRef(item.hull) : problem.getSpans(item)) {
@@ -284,11 +240,10 @@ Layout Skyline::run(ArrayRef<uint64_t> scores, Budget &budget,
         loads->subtract(span, item.size);
     }
   }
-  uint64_t stepsPerSpan = 120 + (risesEvenly ? 280 : 0) +
-                          (problem.hasHoles() ? 600 : 0) + (loads ? 200 : 0);
-  budget.spend(8 * index.getNumVisits() + extraSteps +
-               stepsPerSpan * (problem.size() + spanOwners.size()));
-  return layout;
+  uint64_t stepsPerSpan = 120 + (risesEvenly ? 880 : 0) + (loads ? 200 : 0);
+  limit.spend(8 * index.getNumVisits() + extraSteps +
+              stepsPerSpan * (problem.size() + spanOwners.size()));
+  return placement;
 }
 
 } // namespace mlir::arena::packing

@@ -1,11 +1,11 @@
 //===- Search.h - Exhaustive search at a fixed capacity ---------*- C++ -*-===//
 
-#ifndef ARENAPLANNER_PACKING_SEARCH_H
-#define ARENAPLANNER_PACKING_SEARCH_H
+#ifndef ARENAPLANNER_PACKING_SOLVERS_SEARCH_H
+#define ARENAPLANNER_PACKING_SOLVERS_SEARCH_H
 
-#include "Packing/DeadEnds.h"
-#include "Packing/Effort.h"
 #include "Packing/Problem.h"
+#include "Packing/Solvers/DeadEnds.h"
+#include "Packing/Solvers/Effort.h"
 
 namespace mlir::arena::packing {
 
@@ -21,12 +21,12 @@ public:
   Search(const Problem &problem, Random &random);
 
   /// What one run learns about the hard sections carries over to the next.
-  Outcome run(uint64_t capacity, Budget &allowed);
+  Outcome run(uint64_t capacity, StepLimit &allowed);
 
   /// The result of the last run, if that was `Found`.
-  Layout getLayout() const;
+  Placement getPlacement() const;
 
-  /// The least height above `capacity` that a layout without slack can have.
+  /// The least height above `capacity` that a placement without slack can have.
   uint64_t getNextHeight(uint64_t capacity) const;
 
 private:
@@ -39,7 +39,7 @@ private:
     /// The highest offset that the capacity allows.
     int64_t high = 0;
     uint32_t score = 0;
-    /// The pinned items that it conflicts with, by offset.
+    /// The pins that it conflicts with, by offset.
     SmallVector<uint32_t, 0> obstacles;
   };
   struct Section {
@@ -52,24 +52,30 @@ private:
     Span valley;
     /// One more than the number of times it has overflowed.
     uint32_t weight = 1;
-    /// Scratch for `solve` and `fitsCapacity`.
-    uint32_t mark = 0;
+    /// For `findGroups`: the latest end of a hull that starts here.
+    uint32_t reach = 0;
+    /// Whether `load` still includes `ceilingGap`.
+    bool losesGap = false;
 
     void blame() { weight += weight != UINT32_MAX; }
   };
 
+  /// Divides every offset that the item can come to rest at.
   uint64_t getStride(const Item &item) const {
     return std::max(unit, item.alignment.value());
   }
+  /// The highest end, with padding, that the capacity allows the item.
   int64_t getCeiling(uint32_t index) const {
     return states[index].high + int64_t(problem[index].size);
   }
   bool setCapacity(uint64_t capacity);
   Outcome descend();
+  SmallVector<Span, 4> findGroups(ArrayRef<Pending> items, Span range);
   Outcome solve(MutableArrayRef<Pending> items, Span range);
-  Outcome enter(Group group);
+  Outcome solveGroup(Group group);
   Outcome branch(Group group);
   Outcome place(Group group, Pending chosen);
+  uint64_t addLoad(const Pending &pending);
   bool fitsCapacity(Group group);
   void findValleys(Span range);
   bool isReady(const Pending &pending) const;
@@ -86,25 +92,27 @@ private:
   /// Divides the offset of every item that rests on another.
   uint64_t unit = 0;
   uint64_t currentCapacity = 0;
-  /// The highest padded end that the capacity allows any item, and how much
-  /// lower that is for all of the items that may not reach it.
-  int64_t roof = 0;
-  int64_t eaves = 0;
+  /// The highest ceiling of any item. Ceilings differ, because an item's
+  /// padding may stick out above the capacity.
+  int64_t topCeiling = 0;
+  /// How far the next highest ceiling is below that, or zero if there is none.
+  /// A section loses this much room unless an item with the top ceiling is left
+  /// to go on top of it.
+  int64_t ceilingGap = 0;
 
   std::vector<ItemState> states;
   std::vector<Section> sections;
   std::vector<uint64_t> offsets;
-  /// The pending items at each depth.
-  std::vector<std::vector<Pending>> frames;
+  std::vector<std::vector<Pending>> pendingByDepth;
   uint32_t depth = 0;
 
   DeadEnds deadEnds;
 
-  Budget *budget = nullptr;
+  StepLimit *limit = nullptr;
   uint64_t nodesLeft = 0;
   uint32_t numDescents = 0;
 };
 
 } // namespace mlir::arena::packing
 
-#endif // ARENAPLANNER_PACKING_SEARCH_H
+#endif // ARENAPLANNER_PACKING_SOLVERS_SEARCH_H

@@ -5,8 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ARENAPLANNER_PACKING_EFFORT_H
-#define ARENAPLANNER_PACKING_EFFORT_H
+#ifndef ARENAPLANNER_PACKING_SOLVERS_EFFORT_H
+#define ARENAPLANNER_PACKING_SOLVERS_EFFORT_H
 
 #include "llvm/Support/MathExtras.h"
 
@@ -17,25 +17,25 @@ namespace mlir::arena::packing {
 
 /// Counts work in steps. Solvers weigh their loops so that a step takes about
 /// a nanosecond on a desktop processor.
-class Budget {
+class StepLimit {
 public:
-  explicit Budget(uint64_t limit) : limit(limit) {}
-  /// At most `limit` of the steps that `parent` has left. What this budget
-  /// spends, the parent spends too.
-  Budget(Budget &parent, uint64_t limit)
-      : parent(&parent), limit(std::min(limit, parent.getLeft())) {}
+  explicit StepLimit(uint64_t maxSteps) : maxSteps(maxSteps) {}
+  /// At most `maxSteps` of the steps that `parent` has left. What is spent
+  /// here is spent there too.
+  StepLimit(StepLimit &parent, uint64_t maxSteps)
+      : parent(&parent), maxSteps(std::min(maxSteps, parent.getLeft())) {}
 
   void spend(uint64_t steps) {
-    for (Budget *budget = this; budget; budget = budget->parent)
-      budget->spent += steps;
+    for (StepLimit *limit = this; limit; limit = limit->parent)
+      limit->spent += steps;
   }
-  bool isExhausted() const { return spent >= limit; }
-  uint64_t getLeft() const { return limit - getSpent(); }
-  uint64_t getSpent() const { return std::min(spent, limit); }
+  bool isExhausted() const { return spent >= maxSteps; }
+  uint64_t getLeft() const { return maxSteps - getSpent(); }
+  uint64_t getSpent() const { return std::min(spent, maxSteps); }
 
 private:
-  Budget *parent = nullptr;
-  uint64_t limit;
+  StepLimit *parent = nullptr;
+  uint64_t maxSteps;
   uint64_t spent = 0;
 };
 
@@ -67,4 +67,4 @@ inline uint32_t logScale(uint64_t value) {
 
 } // namespace mlir::arena::packing
 
-#endif // ARENAPLANNER_PACKING_EFFORT_H
+#endif // ARENAPLANNER_PACKING_SOLVERS_EFFORT_H

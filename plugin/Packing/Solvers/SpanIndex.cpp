@@ -1,6 +1,13 @@
 //===- SpanIndex.cpp - The best span inside a range -----------------------===//
+//
+// Each span is a point (begin, end), and a query is a rectangle of such points.
+// The tree halves the points along their wider axis. Each node knows its
+// bounding box and the best key below it, so a query skips the nodes that lie
+// outside, and those that cannot beat what it has found.
+//
+//===----------------------------------------------------------------------===//
 
-#include "Packing/SpanIndex.h"
+#include "Packing/Solvers/SpanIndex.h"
 
 #include "llvm/Support/MathExtras.h"
 

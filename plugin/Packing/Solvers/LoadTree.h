@@ -1,7 +1,7 @@
 //===- LoadTree.h - The fullest section of a range --------------*- C++ -*-===//
 
-#ifndef ARENAPLANNER_PACKING_LOADTREE_H
-#define ARENAPLANNER_PACKING_LOADTREE_H
+#ifndef ARENAPLANNER_PACKING_SOLVERS_LOADTREE_H
+#define ARENAPLANNER_PACKING_SOLVERS_LOADTREE_H
 
 #include "Packing/Problem.h"
 
@@ -77,4 +77,4 @@ private:
 
 } // namespace mlir::arena::packing
 
-#endif // ARENAPLANNER_PACKING_LOADTREE_H
+#endif // ARENAPLANNER_PACKING_SOLVERS_LOADTREE_H

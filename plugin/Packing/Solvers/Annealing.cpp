@@ -1,19 +1,23 @@
 //===- Annealing.cpp - Local search on what lies above what ---------------===//
 //
-// An order of the items stands for a layout. Dropping them in that order gives
-// each its lowest offset; letting them rise to the capacity in the reverse
-// order gives each its highest. The order fits if no item's lowest is above its
-// highest. Otherwise some chain of items, each resting on the last, is too
-// long.
+// An order of the items stands for a placement. Dropping them in that order
+// gives each its lowest offset; letting them rise to the capacity in the
+// reverse order gives each its highest. The order fits if no item's lowest is
+// above its highest. Otherwise some chain of items, each resting on the last,
+// is too long.
 //
 // A move takes an item out of the worst chain. The offsets of the others then
 // tell exactly how much room it would have at every place in the order, as the
 // heads and tails of a job shop do. It goes back where there is the most, give
 // or take some noise.
 //
+// A move visits every item, so a long problem is annealed a window at a time.
+//
 //===----------------------------------------------------------------------===//
 
-#include "Packing/Annealing.h"
+#include "Packing/Solvers/Annealing.h"
+
+#include "Packing/Solvers/Windows.h"
 
 namespace mlir::arena::packing {
 
@@ -24,6 +28,7 @@ struct Entry {
   int64_t lowest;
   int64_t highest;
 
+  /// Negative if the item is in a chain that is too long.
   int64_t getSlack() const { return highest - lowest; }
   int64_t getTop() const { return lowest + int64_t(item->size); }
   /// Twice its centre, if it is halfway between its extremes.
@@ -35,10 +40,10 @@ using Chain = SmallVector<size_t, 32>;
 
 class Annealer {
 public:
-  Annealer(const Problem &problem, const Layout &layout, Random &random,
-           Budget &budget);
+  Annealer(const Problem &problem, const Placement &placement, Random &random,
+           StepLimit &limit);
 
-  void run(Layout &layout, uint64_t target);
+  void run(Placement &placement, uint64_t target);
 
 private:
   size_t getIndex(const Entry &entry) const {
@@ -68,7 +73,7 @@ private:
 
   const Problem &problem;
   Random &random;
-  Budget &budget;
+  StepLimit &limit;
   uint64_t meanSize;
   std::vector<Entry> order;
   int64_t capacity = 0;
@@ -80,12 +85,12 @@ private:
 };
 } // namespace
 
-Annealer::Annealer(const Problem &problem, const Layout &layout, Random &random,
-                   Budget &budget)
-    : problem(problem), random(random), budget(budget),
+Annealer::Annealer(const Problem &problem, const Placement &placement,
+                   Random &random, StepLimit &limit)
+    : problem(problem), random(random), limit(limit),
       meanSize(problem.getMeanSize()) {
   for (auto [item, offset] :
-       llvm::zip_equal(problem.getItems(), layout.offsets)) {
+       llvm::zip_equal(problem.getItems(), placement.offsets)) {
     order.push_back({&item, int64_t(offset), int64_t(offset)});
     stepsPerMove += 10 + 10 * item.numSpans + 2 * problem.getLength(item);
   }
@@ -135,11 +140,12 @@ void Annealer::raiseAll() {
 void Annealer::sortByMiddle() {
   for (size_t next = 1; next < order.size(); ++next) {
     Entry moved = order[next];
-    size_t slot = next;
-    for (; slot && order[slot - 1].getMiddle() > moved.getMiddle(); --slot)
-      order[slot] = order[slot - 1];
-    order[slot] = moved;
-    budget.spend(next - slot);
+    size_t position = next;
+    for (; position && order[position - 1].getMiddle() > moved.getMiddle();
+         --position)
+      order[position] = order[position - 1];
+    order[position] = moved;
+    limit.spend(next - position);
   }
 }
 
@@ -232,11 +238,11 @@ void Annealer::reinsert(size_t position) {
 
   Entry best = {};
   int64_t floor = 0, bestRoom = INT64_MIN;
-  for (auto [place, limit] : llvm::reverse(placesAndCeilings)) {
+  for (auto [place, under] : llvm::reverse(placesAndCeilings)) {
     if (place)
       floor = std::max(floor, order[place - 1].getTop());
     Entry entry = {&item, getLowestOn(floor, item),
-                   getHighestUnder(limit, item)};
+                   getHighestUnder(under, item)};
     if (int64_t room = entry.getSlack() - drawNoise(); room > bestRoom) {
       bestRoom = room;
       best = entry;
@@ -244,21 +250,21 @@ void Annealer::reinsert(size_t position) {
     }
   }
   order.insert(order.begin() + position, best);
-  budget.spend(stepsPerMove + 20 * placesAndCeilings.size());
+  limit.spend(stepsPerMove + 20 * placesAndCeilings.size());
 }
 
-void Annealer::run(Layout &layout, uint64_t target) {
-  // Going back to the best layout often does better than wandering on.
+void Annealer::run(Placement &placement, uint64_t target) {
+  // Going back to the best placement often does better than wandering on.
   constexpr unsigned kPatience = 300;
-  while (layout.height > target) {
-    capacity = int64_t(layout.height) - 1;
+  while (placement.height > target) {
+    capacity = int64_t(placement.height) - 1;
     dropAll();
     raiseAll();
-    budget.spend(stepsPerMove);
+    limit.spend(stepsPerMove);
     size_t tightest = findTightest();
-    chooseTemperature(layout.height - target, findChain(tightest));
+    chooseTemperature(placement.height - target, findChain(tightest));
     for (unsigned numMoves = 0; order[tightest].getSlack() < 0; ++numMoves) {
-      if (numMoves == kPatience || budget.isExhausted())
+      if (numMoves == kPatience || limit.isExhausted())
         return;
       Chain worst = findChain(tightest);
       reinsert(worst[random.below(worst.size())]);
@@ -266,14 +272,35 @@ void Annealer::run(Layout &layout, uint64_t target) {
     }
     dropAll();
     for (const Entry &entry : order)
-      layout.offsets[getIndex(entry)] = entry.lowest;
-    layout.height = problem.getHeight(layout.offsets);
+      placement.offsets[getIndex(entry)] = entry.lowest;
+    placement.height = problem.getHeight(placement.offsets);
+    assert(int64_t(placement.height) <= capacity && "no slack was negative");
   }
 }
 
-void anneal(const Problem &problem, Layout &layout, uint64_t target,
-            Random &random, Budget &budget) {
-  Annealer(problem, layout, random, budget).run(layout, target);
+void anneal(const Problem &problem, Placement &placement, uint64_t target,
+            Random &random, StepLimit &limit) {
+  Annealer(problem, placement, random, limit).run(placement, target);
+}
+
+bool annealWindows(const Problem &problem, Placement &placement,
+                   uint64_t target, Random &random, StepLimit &limit) {
+  Windows windows(problem, placement, target, limit);
+  while (std::optional<uint32_t> highest = windows.findHighest()) {
+    // The pins waste room, so they have to be well away from the item.
+    uint32_t numItems = 6 * windows.countLiveIn(problem[*highest].hull.begin);
+    numItems += random.below(2 * numItems);
+    uint64_t end = windows.getEnd(*highest);
+    std::optional<Problem> excerpt = windows.extract(
+        windows.choose(*highest, numItems, random), end, /*maxItems=*/3000);
+    if (!excerpt)
+      return false;
+    Placement found = windows.getPlacement(*excerpt);
+    anneal(*excerpt, found, target, random, limit);
+    if (found.height < end)
+      windows.commit(*excerpt, found);
+  }
+  return true;
 }
 
 } // namespace mlir::arena::packing

@@ -1,6 +1,12 @@
 //===- Cliques.cpp - Bounds from items that all conflict ------------------===//
+//
+// Takes the highest items of a placement in turn, and lists the cliques among
+// the items that each conflicts with, as Bron and Kerbosch do. The best order
+// of a clique, and so its height, comes from a table over its subsets.
+//
+//===----------------------------------------------------------------------===//
 
-#include "Packing/Cliques.h"
+#include "Packing/Solvers/Cliques.h"
 
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/bit.h"
@@ -42,7 +48,7 @@ static uint64_t stackGreedily(SmallVector<Shape, 16> shapes) {
 
 /// A lower top never hurts what comes next, so each subset needs only its best.
 static uint64_t stackOptimally(ArrayRef<Shape> shapes) {
-  SmallVector<uint64_t, 64> tops(size_t(1) << shapes.size());
+  std::vector<uint64_t> tops(size_t(1) << shapes.size());
   for (uint32_t subset = 1; subset < tops.size(); ++subset) {
     uint64_t best = UINT64_MAX;
     for (uint32_t left = subset; left; left &= left - 1)
@@ -54,9 +60,9 @@ static uint64_t stackOptimally(ArrayRef<Shape> shapes) {
 }
 
 /// A height that no stack of `shapes` can beat. It is the least height itself,
-/// if that is above `threshold` and within the budget to find.
+/// if that is above `threshold` and there are steps enough to find it.
 static uint64_t boundStack(ArrayRef<Shape> shapes, uint64_t threshold,
-                           Budget &budget) {
+                           StepLimit &limit) {
   llvm::Align widest;
   uint64_t load = 0, mostPadding = 0;
   for (const Shape &shape : shapes) {
@@ -73,12 +79,12 @@ static uint64_t boundStack(ArrayRef<Shape> shapes, uint64_t threshold,
     else
       odd.push_back(shape);
   }
-  budget.spend(5 * shapes.size());
+  limit.spend(5 * shapes.size());
   if (odd.size() <= kMaxOrdered) {
-    budget.spend(2 * odd.size() * odd.size());
+    limit.spend(2 * odd.size() * odd.size());
     uint64_t steps = odd.size() << odd.size();
-    if (steps <= budget.getLeft() && base + stackGreedily(odd) > threshold) {
-      budget.spend(steps);
+    if (steps <= limit.getLeft() && base + stackGreedily(odd) > threshold) {
+      limit.spend(steps);
       return base + stackOptimally(odd);
     }
   }
@@ -87,15 +93,15 @@ static uint64_t boundStack(ArrayRef<Shape> shapes, uint64_t threshold,
 
 /// Completes `clique`, which takes at most `room`, in each way that may matter.
 void CliqueSearch::extend(llvm::BitVector candidates, uint64_t room,
-                          Budget &budget) {
+                          StepLimit &limit) {
   uint64_t roomOfAll = room;
   for (unsigned position : candidates.set_bits())
     roomOfAll += getRoom(problem[neighbours[position]]);
-  budget.spend(30 + 20 * candidates.count());
-  if (roomOfAll <= threshold || budget.isExhausted())
+  limit.spend(30 + 20 * candidates.count());
+  if (roomOfAll <= threshold || limit.isExhausted())
     return;
   if (candidates.none()) {
-    bound = std::max(bound, boundStack(clique, threshold, budget));
+    bound = std::max(bound, boundStack(clique, threshold, limit));
     threshold = std::max(threshold, bound);
     return;
   }
@@ -115,13 +121,13 @@ void CliqueSearch::extend(llvm::BitVector candidates, uint64_t room,
     llvm::BitVector next = candidates;
     next &= conflicts[position];
     clique.push_back(item);
-    extend(std::move(next), room + getRoom(item), budget);
+    extend(std::move(next), room + getRoom(item), limit);
     clique.pop_back();
     candidates.reset(position);
   }
 }
 
-void CliqueSearch::examine(Windows &windows, uint32_t index, Budget &budget) {
+void CliqueSearch::examine(Windows &windows, uint32_t index, StepLimit &limit) {
   // If an item lives too long, what it rests on is likely to be in its clique.
   for (unsigned depth = 0;
        !windows.listConflicts(index, kMaxNeighbours, neighbours); ++depth) {
@@ -143,25 +149,25 @@ void CliqueSearch::examine(Windows &windows, uint32_t index, Budget &budget) {
       }
     }
   }
-  budget.spend(3 * count * count);
+  limit.spend(3 * count * count);
   clique = {problem[index]};
-  extend(llvm::BitVector(count, true), getRoom(problem[index]), budget);
+  extend(llvm::BitVector(count, true), getRoom(problem[index]), limit);
 }
 
-bool CliqueSearch::run(Layout &layout, uint64_t target, Budget &budget,
+bool CliqueSearch::run(Placement &placement, uint64_t target, StepLimit &limit,
                        uint64_t steps) {
   threshold = std::max(target, bound);
-  Windows windows(problem, layout, threshold, budget);
-  uint64_t start = budget.getSpent();
-  while (std::optional<uint32_t> peak = windows.findPeak()) {
-    if (windows.getEnd(*peak) <= threshold)
+  Windows windows(problem, placement, threshold, limit);
+  uint64_t start = limit.getSpent();
+  while (std::optional<uint32_t> highest = windows.findHighest()) {
+    if (windows.getEnd(*highest) <= threshold)
       break;
-    if (budget.getSpent() - start >= steps)
+    if (limit.getSpent() - start >= steps)
       return true;
-    windows.skipPeak();
-    Budget attempt(budget, budget.getLeft() / 16);
-    if (!isExamined[*peak])
-      examine(windows, *peak, attempt);
+    windows.skipHighest();
+    StepLimit attempt(limit, limit.getLeft() / 16);
+    if (!isExamined[*highest])
+      examine(windows, *highest, attempt);
   }
   return false;
 }

@@ -1,7 +1,7 @@
 //===- DeadEnds.h - What the search has proved not to fit -------*- C++ -*-===//
 
-#ifndef ARENAPLANNER_PACKING_DEADENDS_H
-#define ARENAPLANNER_PACKING_DEADENDS_H
+#ifndef ARENAPLANNER_PACKING_SOLVERS_DEADENDS_H
+#define ARENAPLANNER_PACKING_SOLVERS_DEADENDS_H
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/DenseMap.h"
@@ -28,15 +28,16 @@ public:
   explicit DeadEnds(size_t numItems) : lows(numItems, kAbsent) {}
 
   void add(llvm::ArrayRef<Pending> items, uint64_t capacity) {
-    if (members.size() > kMaxMembers)
+    if (stored.size() > kMaxStored)
       *this = DeadEnds(lows.size());
     uint32_t &head = latest[getKey(items)];
     entries.push_back(
-        {capacity, uint32_t(members.size()), uint32_t(items.size()), head});
-    members.insert(members.end(), items.begin(), items.end());
+        {capacity, uint32_t(stored.size()), uint32_t(items.size()), head});
+    stored.insert(stored.end(), items.begin(), items.end());
     head = entries.size();
   }
 
+  /// Whether one of the latest entries for these items rules them out.
   bool covers(llvm::ArrayRef<Pending> items, uint64_t capacity) {
     uint32_t next = latest.lookup(getKey(items));
     if (!next)
@@ -48,9 +49,9 @@ public:
       const Entry &entry = entries[next - 1];
       isCovered =
           capacity <= entry.capacity &&
-          llvm::all_of(llvm::ArrayRef(members).slice(entry.first, entry.count),
-                       [&](const Pending &member) {
-                         return lows[member.index] >= member.low;
+          llvm::all_of(llvm::ArrayRef(stored).slice(entry.first, entry.count),
+                       [&](const Pending &item) {
+                         return lows[item.index] >= item.low;
                        });
       next = entry.previous;
     }
@@ -61,11 +62,11 @@ public:
 
 private:
   static constexpr int64_t kAbsent = -1;
-  static constexpr size_t kMaxMembers = 1 << 20;
+  static constexpr size_t kMaxStored = 1 << 20;
 
   struct Entry {
     uint64_t capacity;
-    /// Its range in `members`.
+    /// Its range in `stored`.
     uint32_t first, count;
     /// The entry before it with the same key, counted from one.
     uint32_t previous;
@@ -83,11 +84,11 @@ private:
 
   llvm::DenseMap<uint64_t, uint32_t> latest;
   std::vector<Entry> entries;
-  std::vector<Pending> members;
+  std::vector<Pending> stored;
   /// The lows of the items that `covers` was given, by index.
   std::vector<int64_t> lows;
 };
 
 } // namespace mlir::arena::packing
 
-#endif // ARENAPLANNER_PACKING_DEADENDS_H
+#endif // ARENAPLANNER_PACKING_SOLVERS_DEADENDS_H

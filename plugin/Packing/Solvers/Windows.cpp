@@ -1,30 +1,38 @@
-//===- Windows.cpp - Stretches of a layout, as problems -------------------===//
+//===- Windows.cpp - Stretches of a placement, as problems
+//-------------------===//
+//
+// Items are sorted by start, so those that are live in a window are among those
+// that start before its end. Each run of them notes its latest end, which lets
+// a visit skip the runs that are over by then.
+//
+//===----------------------------------------------------------------------===//
 
-#include "Packing/Windows.h"
+#include "Packing/Solvers/Windows.h"
 
 namespace mlir::arena::packing {
 
-Windows::Windows(const Problem &problem, Layout &layout, uint64_t target,
-                 Budget &budget)
-    : problem(problem), layout(layout), target(target), budget(budget),
+Windows::Windows(const Problem &problem, Placement &placement, uint64_t target,
+                 StepLimit &limit)
+    : problem(problem), placement(placement), target(target), limit(limit),
       reaches(problem.size() / kRunLength + 1) {
+  assert(problem.getPins().empty() && problem.isSortedByStart());
   for (auto [index, item] : llvm::enumerate(problem.getItems())) {
     uint32_t &reach = reaches[index / kRunLength];
     reach = std::max(reach, item.hull.end);
-    move(index, layout.offsets[index]);
+    move(index, placement.offsets[index]);
   }
-  budget.spend(5 * uint64_t(problem.size()) + 20 * peaks.size());
+  limit.spend(5 * uint64_t(problem.size()) + 20 * tooHigh.size());
 }
 
 void Windows::move(uint32_t index, uint64_t offset) {
-  layout.offsets[index] = offset;
+  placement.offsets[index] = offset;
   if (getEnd(index) > target)
-    peaks.emplace(getEnd(index), index);
+    tooHigh.emplace(getEnd(index), index);
 }
 
-std::optional<uint32_t> Windows::findPeak() {
-  for (; !peaks.empty() && !budget.isExhausted(); peaks.pop())
-    if (auto [end, index] = peaks.top(); end == getEnd(index))
+std::optional<uint32_t> Windows::findHighest() {
+  for (; !tooHigh.empty() && !limit.isExhausted(); tooHigh.pop())
+    if (auto [end, index] = tooHigh.top(); end == getEnd(index))
       return index;
   return std::nullopt;
 }
@@ -40,11 +48,11 @@ uint32_t Windows::countStartsBefore(uint32_t section) const {
 template <typename Visit>
 bool Windows::visitLiveIn(Span window, Visit visit) {
   uint32_t count = countStartsBefore(window.end);
-  budget.spend(1000 + count / kRunLength);
+  limit.spend(1000 + count / kRunLength);
   for (uint32_t first = 0; first < count; first += kRunLength) {
     if (reaches[first / kRunLength] <= window.begin)
       continue;
-    budget.spend(4 * kRunLength);
+    limit.spend(4 * kRunLength);
     for (uint32_t index = first; index < std::min(first + kRunLength, count);
          ++index)
       if (problem.isLiveIn(problem[index], window) && !visit(index))
@@ -75,22 +83,13 @@ bool Windows::listConflicts(uint32_t index, uint32_t maxItems,
 std::optional<uint32_t> Windows::findSupport(uint32_t upper) {
   std::optional<uint32_t> support;
   visitLiveIn(problem[upper].hull, [&](uint32_t index) {
-    if (layout.offsets[index] < layout.offsets[upper] &&
+    if (placement.offsets[index] < placement.offsets[upper] &&
         (!support || getPaddedEnd(index) > getPaddedEnd(*support)) &&
         problem.conflict(problem[index], problem[upper]))
       support = index;
     return true;
   });
   return support;
-}
-
-bool Windows::drop(uint32_t index, std::optional<uint32_t> support) {
-  uint64_t floor = llvm::alignTo(support ? getPaddedEnd(*support) : 0,
-                                 problem[index].alignment);
-  if (floor >= layout.offsets[index])
-    return false;
-  move(index, floor);
-  return true;
 }
 
 Span Windows::choose(uint32_t index, uint32_t numItems, Random &random) const {
@@ -104,23 +103,24 @@ Span Windows::choose(uint32_t index, uint32_t numItems, Random &random) const {
 }
 
 /// Adds what the crossing items hold of the window, below the capacity.
-void Windows::addPins(Span window, uint64_t capacity, Problem &part) {
+void Windows::addPins(Span window, uint64_t capacity, Problem &excerpt) {
   uint64_t smallest = UINT64_MAX;
   for (uint32_t index : inside)
     smallest = std::min(smallest, problem[index].size);
   llvm::sort(crossing, [&](uint32_t a, uint32_t b) {
-    return std::pair(layout.offsets[a], a) < std::pair(layout.offsets[b], b);
+    return std::pair(placement.offsets[a], a) <
+           std::pair(placement.offsets[b], b);
   });
-  budget.spend(50 * crossing.size());
+  limit.spend(50 * crossing.size());
 
   SmallVector<Span> spans, previous;
   uint64_t bottom = 0, top = 0;
   auto finishPin = [&] {
     if (!previous.empty())
-      part.addPinned(bottom, top - bottom, previous);
+      excerpt.addPin(bottom, top - bottom, previous);
   };
   for (uint32_t index : crossing) {
-    uint64_t offset = layout.offsets[index];
+    uint64_t offset = placement.offsets[index];
     if (offset >= capacity)
       break;
     spans.clear();
@@ -149,28 +149,29 @@ std::optional<Problem> Windows::extract(Span window, uint64_t capacity,
   });
   if (!isSmall)
     return std::nullopt;
-  Problem part;
-  addPins(window, capacity, part);
-  if (part.size() > maxItems)
+  Problem excerpt;
+  addPins(window, capacity, excerpt);
+  if (excerpt.size() > maxItems)
     return std::nullopt;
   for (uint32_t index : inside)
-    part.add(problem[index], problem.getSpans(problem[index]), index);
-  part.finish();
-  return part;
+    excerpt.add(problem[index], problem.getSpans(problem[index]), index);
+  excerpt.finish();
+  return excerpt;
 }
 
-Layout Windows::getLayout(const Problem &part) const {
-  Layout current;
-  llvm::append_range(current.offsets, part.getPins());
-  for (const Item &item : part.getFreeItems())
-    current.offsets.push_back(layout.offsets[item.origin]);
-  current.height = part.getHeight(current.offsets);
+Placement Windows::getPlacement(const Problem &excerpt) const {
+  Placement current;
+  llvm::append_range(current.offsets, excerpt.getPins());
+  for (const Item &item : excerpt.getFreeItems())
+    current.offsets.push_back(placement.offsets[item.origin]);
+  current.height = excerpt.getHeight(current.offsets);
   return current;
 }
 
-void Windows::commit(const Problem &part, const Layout &found) {
-  for (uint32_t index = part.getPins().size(); index < part.size(); ++index)
-    move(part[index].origin, found.offsets[index]);
+void Windows::commit(const Problem &excerpt, const Placement &found) {
+  for (uint32_t index = excerpt.getPins().size(); index < excerpt.size();
+       ++index)
+    move(excerpt[index].origin, found.offsets[index]);
 }
 
 } // namespace mlir::arena::packing

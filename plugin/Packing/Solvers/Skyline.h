@@ -1,10 +1,10 @@
 //===- Skyline.h - One greedy pass from the bottom up -----------*- C++ -*-===//
 
-#ifndef ARENAPLANNER_PACKING_SKYLINE_H
-#define ARENAPLANNER_PACKING_SKYLINE_H
+#ifndef ARENAPLANNER_PACKING_SOLVERS_SKYLINE_H
+#define ARENAPLANNER_PACKING_SOLVERS_SKYLINE_H
 
-#include "Packing/Effort.h"
-#include "Packing/SpanIndex.h"
+#include "Packing/Solvers/Effort.h"
+#include "Packing/Solvers/SpanIndex.h"
 
 #include <set>
 
@@ -23,15 +23,15 @@ class Skyline {
 public:
   explicit Skyline(const Problem &problem);
 
-  /// Places all items, preferring high scores, whatever is left of `budget`.
+  /// Places all items, preferring high scores, whatever is left of `limit`.
   /// Padding counts against a score, on the scale of `logScale`.
-  /// With `danger`, the sections that are bound to end above it are served
-  /// before the rest of their valleys.
-  Layout run(ArrayRef<uint64_t> scores, Budget &budget,
-             std::optional<uint64_t> danger = std::nullopt);
+  /// The sections that are bound to end above `urgentAbove` are served before
+  /// the rest of their valleys.
+  Placement run(ArrayRef<uint64_t> scores, StepLimit &limit,
+                std::optional<uint64_t> urgentAbove = std::nullopt);
 
 private:
-  /// Lies between two sections. A plateau is a flat stretch of the outline.
+  /// Lies between two sections.
   struct Boundary {
     /// Of the plateau that starts here, or `kNoPlateau`.
     uint64_t level;
@@ -57,9 +57,7 @@ private:
   void raise(Span span, uint32_t plateau, uint64_t level);
   uint32_t findPlateau(uint32_t section) const;
   bool moveWatchIfBlocked(uint32_t itemIndex, uint64_t level, uint64_t score);
-  std::optional<uint32_t> findPinBelow(uint64_t level, ArrayRef<Span> spans);
-  void placePin(ArrayRef<uint64_t> scores);
-  int64_t getThrift(llvm::Align alignment, uint64_t level) const;
+  int64_t getAlignmentBonus(llvm::Align alignment, uint64_t level) const;
   std::optional<uint32_t> takeBest(Span valley, Span core, uint64_t level,
                                    ArrayRef<uint64_t> scores);
 
@@ -68,14 +66,10 @@ private:
   /// The padding that weighs as much as a factor of two in a score. Zero if
   /// padding does not matter.
   int64_t bytesPerOctave = 0;
-  /// Valleys are independent unless an item can lie in two of them, or is
-  /// pinned. Then they have to rise together.
+  /// Valleys are independent unless an item can lie in two of them. Then they
+  /// have to rise together.
   bool risesEvenly;
-  /// The lowest pinned item that the outline has not reached.
-  uint32_t nextPin = 0;
-  /// By pinned item: the ids in `index` that are hidden until it is placed.
-  std::vector<SmallVector<uint32_t, 0>> waiting;
-  /// The work on pins and on alignment in this pass.
+  /// The work on alignment in this pass.
   uint64_t extraSteps = 0;
   /// The item behind each id in `index` that is not an item's own hull.
   SmallVector<uint32_t, 0> spanOwners;
@@ -90,4 +84,4 @@ private:
 
 } // namespace mlir::arena::packing
 
-#endif // ARENAPLANNER_PACKING_SKYLINE_H
+#endif // ARENAPLANNER_PACKING_SOLVERS_SKYLINE_H

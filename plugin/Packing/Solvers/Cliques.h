@@ -10,18 +10,18 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ARENAPLANNER_PACKING_CLIQUES_H
-#define ARENAPLANNER_PACKING_CLIQUES_H
+#ifndef ARENAPLANNER_PACKING_SOLVERS_CLIQUES_H
+#define ARENAPLANNER_PACKING_SOLVERS_CLIQUES_H
 
-#include "Packing/Windows.h"
+#include "Packing/Solvers/Windows.h"
 
 #include "llvm/ADT/BitVector.h"
 
 namespace mlir::arena::packing {
 
 /// Raises a lower bound. A clique that needs more than the bound has an item
-/// above the bound in any layout, so the search starts from the highest items.
-/// The problem's items must be sorted by start.
+/// above the bound in any placement, so the search starts from the highest
+/// items. The problem's items must be sorted by start.
 class CliqueSearch {
 public:
   explicit CliqueSearch(const Problem &problem)
@@ -29,13 +29,14 @@ public:
 
   /// Looks for cliques that need more than `target`, around no item twice. It
   /// begins with no item after `steps`. Returns false if none is left.
-  bool run(Layout &layout, uint64_t target, Budget &budget, uint64_t steps);
-  /// No layout is lower.
+  bool run(Placement &placement, uint64_t target, StepLimit &limit,
+           uint64_t steps);
+  /// No placement is lower.
   uint64_t getBound() const { return bound; }
 
 private:
-  void examine(Windows &windows, uint32_t index, Budget &budget);
-  void extend(llvm::BitVector candidates, uint64_t room, Budget &budget);
+  void examine(Windows &windows, uint32_t index, StepLimit &limit);
+  void extend(llvm::BitVector candidates, uint64_t room, StepLimit &limit);
 
   const Problem &problem;
   llvm::BitVector isExamined;
@@ -52,4 +53,4 @@ private:
 
 } // namespace mlir::arena::packing
 
-#endif // ARENAPLANNER_PACKING_CLIQUES_H
+#endif // ARENAPLANNER_PACKING_SOLVERS_CLIQUES_H

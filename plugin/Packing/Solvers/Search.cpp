@@ -1,18 +1,19 @@
 //===- Search.cpp - Exhaustive search at a fixed capacity -----------------===//
 //
-// Let gravity act on a layout, and every item rests on another or on the
-// ground. So it is enough to build layouts from the bottom up. Each pending
-// item has a lowest possible offset, and the least of those in a section is its
-// floor. A node picks an item that lies flat in a valley of the floors. Either
-// it goes there, and all that it meets goes above; or it does not, and then it
-// rests on some item that is still pending, which lifts it.
+// Let gravity act on a placement, and every item rests on another or on the
+// ground. So it is enough to build placements from the bottom up. Each pending
+// item has a lowest possible offset, its low, and the least of those in a
+// section is its floor. A node picks an item that is ready: it lies flat in a
+// valley of the floors. Either it goes there, and all that it meets goes above;
+// or it does not, and then it floats: it rests on some pending item, which
+// lifts it.
 //
 // Sections that have overflowed before are decided first, and the search starts
 // over at growing intervals with a new order of preference.
 //
 //===----------------------------------------------------------------------===//
 
-#include "Packing/Search.h"
+#include "Packing/Solvers/Search.h"
 
 #include <numeric>
 
@@ -34,24 +35,25 @@ static void sortByFallingLow(MutableArrayRef<Pending> items) {
     if (items[next - 1].low >= items[next].low)
       continue;
     Pending moved = items[next];
-    size_t slot = next;
-    for (; slot && items[slot - 1].low < moved.low; --slot)
-      items[slot] = items[slot - 1];
-    items[slot] = moved;
+    size_t position = next;
+    for (; position && items[position - 1].low < moved.low; --position)
+      items[position] = items[position - 1];
+    items[position] = moved;
   }
 }
 
 Search::Search(const Problem &problem, Random &random)
     : problem(problem), random(random), pins(problem.getPins()),
       states(problem.size()), sections(problem.getNumSections() + 1),
-      offsets(problem.size()), frames(problem.size() + 1),
+      offsets(problem.size()), pendingByDepth(problem.size() + 1),
       deadEnds(problem.size()) {
   for (const Item &item : problem.getItems())
     unit = std::gcd(unit, item.size);
   for (uint64_t pin : pins)
     unit = std::gcd(unit, pin);
+  // Alignment may round an offset up, which only a power of two survives.
   if (!llvm::isAligned(problem.getWidestAlignment(), unit))
-    unit &= -unit;
+    unit = llvm::MinAlign(unit, 0);
 
   for (uint32_t obstacle = 0; obstacle < pins.size(); ++obstacle)
     for (uint32_t index = pins.size(); index < problem.size(); ++index)
@@ -70,13 +72,13 @@ uint64_t Search::getNextHeight(uint64_t capacity) const {
   return next;
 }
 
-Layout Search::getLayout() const {
+Placement Search::getPlacement() const {
   return {{offsets.begin(), offsets.end()}, problem.getHeight(offsets)};
 }
 
 bool Search::setCapacity(uint64_t capacity) {
   currentCapacity = capacity;
-  roof = 0;
+  topCeiling = 0;
   for (auto [index, item] : llvm::enumerate(problem.getItems())) {
     if (index < pins.size())
       states[index].high = int64_t(pins[index]);
@@ -85,23 +87,23 @@ bool Search::setCapacity(uint64_t capacity) {
           int64_t(llvm::alignDown(capacity - item.getEnd(0), getStride(item)));
     else
       return false;
-    roof = std::max(roof, getCeiling(index));
+    topCeiling = std::max(topCeiling, getCeiling(index));
   }
   int64_t lower = 0;
   for (uint32_t index = 0; index < problem.size(); ++index)
-    if (getCeiling(index) < roof)
+    if (getCeiling(index) < topCeiling)
       lower = std::max(lower, getCeiling(index));
-  eaves = lower ? roof - lower : 0;
+  ceilingGap = lower ? topCeiling - lower : 0;
   return true;
 }
 
-Outcome Search::run(uint64_t capacity, Budget &allowed) {
-  budget = &allowed;
+Outcome Search::run(uint64_t capacity, StepLimit &allowed) {
+  limit = &allowed;
   if (!setCapacity(capacity))
     return Outcome::Impossible;
   Outcome outcome = Outcome::Unknown;
-  for (uint64_t round = 1;
-       outcome == Outcome::Unknown && !budget->isExhausted(); ++round) {
+  for (uint64_t round = 1; outcome == Outcome::Unknown && !limit->isExhausted();
+       ++round) {
     // A small problem is searched to the end sooner than it is restarted.
     nodesLeft = std::max<uint64_t>(2 * uint64_t(problem.size()), 128) *
                 getLubyTerm(round);
@@ -111,8 +113,9 @@ Outcome Search::run(uint64_t capacity, Budget &allowed) {
 }
 
 Outcome Search::descend() {
+  // The items are preferred by length, by area and by size in turn.
   unsigned rule = numDescents++ % 3;
-  std::vector<Pending> &all = frames[0];
+  std::vector<Pending> &all = pendingByDepth[0];
   all.clear();
   for (auto [index, item] : llvm::enumerate(problem.getItems())) {
     states[index].score = (rule == 0 ? 0 : logScale(item.size)) +
@@ -122,44 +125,48 @@ Outcome Search::descend() {
     raise(all.back(), index < pins.size() ? int64_t(pins[index]) : 0, false);
   }
   llvm::stable_sort(all, [](Pending a, Pending b) { return a.low > b.low; });
-  budget->spend(40 * uint64_t(problem.size()));
+  limit->spend(40 * uint64_t(problem.size()));
   return solve(all, {0, problem.getNumSections()});
+}
+
+/// The ranges of the groups of `items`, the likeliest to fail first.
+SmallVector<Span, 4> Search::findGroups(ArrayRef<Pending> items, Span range) {
+  for (uint32_t at = range.begin; at < range.end; ++at)
+    sections[at].reach = 0;
+  for (const Pending &pending : items) {
+    Span hull = problem[pending.index].hull;
+    sections[hull.begin].reach = std::max(sections[hull.begin].reach, hull.end);
+  }
+  SmallVector<std::pair<uint32_t, Span>, 4> byWeight;
+  for (uint32_t at = range.begin; at < range.end;) {
+    Span group = {at, sections[at].reach};
+    uint32_t weight = sections[at++].weight;
+    for (; at < group.end; ++at) {
+      group.end = std::max(group.end, sections[at].reach);
+      weight = std::max(weight, sections[at].weight);
+    }
+    if (group.end)
+      byWeight.emplace_back(weight, group);
+  }
+  llvm::sort(byWeight, [](const auto &a, const auto &b) {
+    return std::pair(a.first, a.second.begin) >
+           std::pair(b.first, b.second.begin);
+  });
+  return llvm::to_vector<4>(llvm::make_second_range(byWeight));
 }
 
 /// Splits `items` into groups and solves each.
 Outcome Search::solve(MutableArrayRef<Pending> items, Span range) {
-  for (uint32_t at = range.begin; at < range.end; ++at)
-    sections[at].mark = 0;
-  for (const Pending &pending : items) {
-    Span hull = problem[pending.index].hull;
-    sections[hull.begin].mark = std::max(sections[hull.begin].mark, hull.end);
-  }
-  SmallVector<std::pair<uint32_t, Span>, 4> parts;
-  for (uint32_t at = range.begin; at < range.end;) {
-    Span part = {at, sections[at].mark};
-    uint32_t weight = sections[at++].weight;
-    for (; at < part.end; ++at) {
-      part.end = std::max(part.end, sections[at].mark);
-      weight = std::max(weight, sections[at].weight);
-    }
-    if (part.end)
-      parts.emplace_back(weight, part);
-  }
-  if (parts.size() == 1)
-    return enter({items, parts[0].second});
-
-  // The part that is likeliest to fail goes first.
-  llvm::sort(parts, [](const auto &a, const auto &b) {
-    return std::pair(a.first, a.second.begin) >
-           std::pair(b.first, b.second.begin);
-  });
-  for (Span part : llvm::make_second_range(parts)) {
-    budget->spend(4 * items.size());
+  SmallVector<Span, 4> groups = findGroups(items, range);
+  if (groups.size() == 1)
+    return solveGroup({items, groups.front()});
+  for (Span group : groups) {
+    limit->spend(4 * items.size());
     Pending *rest =
         std::stable_partition(items.begin(), items.end(), [&](Pending pending) {
-          return part.contains(problem[pending.index].hull);
+          return group.contains(problem[pending.index].hull);
         });
-    Outcome outcome = enter({{items.begin(), rest}, part});
+    Outcome outcome = solveGroup({{items.begin(), rest}, group});
     if (outcome != Outcome::Found)
       return outcome;
     items = {rest, items.end()};
@@ -167,11 +174,12 @@ Outcome Search::solve(MutableArrayRef<Pending> items, Span range) {
   return Outcome::Found;
 }
 
-Outcome Search::enter(Group group) {
+/// Branches, unless the group is known to be a dead end.
+Outcome Search::solveGroup(Group group) {
   // Larger groups seldom come up twice.
   if (group.items.size() > 32 || group.items.size() < 3)
     return branch(group);
-  budget->spend(200 + 8 * group.items.size());
+  limit->spend(200 + 8 * group.items.size());
   if (deadEnds.covers(group.items, currentCapacity))
     return Outcome::Impossible;
   // That an item floats follows from what else was tried, not from the lows.
@@ -184,11 +192,12 @@ Outcome Search::enter(Group group) {
   return outcome;
 }
 
+/// Tries one ready item after another, barring each that fails from its level.
 Outcome Search::branch(Group group) {
-  while (nodesLeft && !budget->isExhausted()) {
+  while (nodesLeft && !limit->isExhausted()) {
     --nodesLeft;
-    budget->spend(100 + 10 * group.items.size() +
-                  6 * uint64_t(group.range.getLength()));
+    limit->spend(100 + 10 * group.items.size() +
+                 6 * uint64_t(group.range.getLength()));
     sortByFallingLow(group.items);
     if (!fitsCapacity(group))
       return Outcome::Impossible;
@@ -215,13 +224,15 @@ Outcome Search::branch(Group group) {
   return Outcome::Unknown;
 }
 
+/// Puts `chosen` at its low, and solves the rest above it.
 Outcome Search::place(Group group, Pending chosen) {
+  assert(isReady(chosen) && chosen.low <= states[chosen.index].high);
   const Item &item = problem[chosen.index];
   offsets[chosen.index] = chosen.low;
   int64_t top = chosen.low + int64_t(item.size);
 
   // What is lifted goes between the items above and those below, in order.
-  std::vector<Pending> &next = frames[++depth];
+  std::vector<Pending> &next = pendingByDepth[++depth];
   next.resize(group.items.size() - 1);
   const Pending *below = llvm::partition_point(
       group.items, [&](const Pending &pending) { return pending.low > top; });
@@ -243,9 +254,29 @@ Outcome Search::place(Group group, Pending chosen) {
       *front++ = pending;
     }
   }
+  assert(front == back && "every other item is still pending");
   Outcome outcome = solve(next, group.range);
   --depth;
   return outcome;
+}
+
+/// Notes the item's size as a change at the ends of its spans. Returns the
+/// steps.
+uint64_t Search::addLoad(const Pending &pending) {
+  const Item &item = problem[pending.index];
+  uint64_t steps = 8 * (item.numSpans - 1);
+  bool closesGap = ceilingGap && getCeiling(pending.index) == topCeiling;
+  for (Span span : problem.getSpans(item)) {
+    sections[span.begin].change += int64_t(item.size);
+    sections[span.end].change -= int64_t(item.size);
+    if (!closesGap)
+      continue;
+    steps += span.getLength();
+    for (uint32_t at = span.begin; at < span.end; ++at)
+      if (std::exchange(sections[at].losesGap, false))
+        sections[at].load -= ceilingGap;
+  }
+  return steps;
 }
 
 /// Computes floors and loads. In each section and for each level, the items
@@ -253,8 +284,8 @@ Outcome Search::place(Group group, Pending chosen) {
 bool Search::fitsCapacity(Group group) {
   for (uint32_t at = group.range.begin; at < group.range.end; ++at) {
     sections[at].floor = kNoFloor;
-    sections[at].load = eaves;
-    sections[at].mark = 0;
+    sections[at].load = ceilingGap;
+    sections[at].losesGap = true;
   }
   uint64_t steps = 0;
   bool fits = true;
@@ -265,25 +296,14 @@ bool Search::fitsCapacity(Group group) {
     for (; pending != group.items.end() && pending->low == level; ++pending) {
       const Item &item = problem[pending->index];
       touched.include(item.hull);
-      steps += 8 * (item.numSpans - 1);
+      steps += addLoad(*pending);
       if (level > states[pending->index].high) {
         fits = false;
         sections[item.hull.begin].blame();
       }
-      bool reachesRoof = eaves && getCeiling(pending->index) == roof;
-      for (Span span : problem.getSpans(item)) {
-        sections[span.begin].change += int64_t(item.size);
-        sections[span.end].change -= int64_t(item.size);
-        if (!reachesRoof)
-          continue;
-        steps += span.getLength();
-        for (uint32_t at = span.begin; at < span.end; ++at)
-          if (!std::exchange(sections[at].mark, 1))
-            sections[at].load -= eaves;
-      }
     }
 
-    int64_t added = 0, room = roof - level;
+    int64_t added = 0, room = topCeiling - level;
     for (uint32_t at = touched.begin; at < touched.end; ++at) {
       Section &section = sections[at];
       added += std::exchange(section.change, 0);
@@ -297,7 +317,7 @@ bool Search::fitsCapacity(Group group) {
     sections[touched.end].change = 0;
     steps += 10 + touched.getLength();
   }
-  budget->spend(steps);
+  limit->spend(steps);
   return fits;
 }
 
@@ -348,7 +368,7 @@ void Search::raise(Pending &pending, int64_t level, bool isFloating) const {
 /// that float inside its valley, if one is given, cannot hold each other up.
 void Search::lift(Group group, Pending &pending, Span valley) {
   const Item &item = problem[pending.index];
-  int64_t support = roof, outside = valley.end ? roof : 0;
+  int64_t support = topCeiling, outside = valley.end ? topCeiling : 0;
   for (const Pending &other : llvm::reverse(group.items)) {
     const Item &otherItem = problem[other.index];
     int64_t top = other.low + int64_t(otherItem.size);
@@ -359,7 +379,7 @@ void Search::lift(Group group, Pending &pending, Span valley) {
         !(other.isFloating && valley.contains(otherItem.hull)))
       outside = top;
   }
-  budget->spend(2 * group.items.size() * item.numSpans);
+  limit->spend(2 * group.items.size() * item.numSpans);
   raise(pending, std::max(support, outside), true);
 }
 
@@ -381,7 +401,7 @@ uint32_t Search::chooseSection(Group group) {
     if (!numReady)
       continue;
     // With room to spare, leaving the floor empty is a choice too.
-    int64_t choices = numReady + (section.floor + section.load < roof);
+    int64_t choices = numReady + (section.floor + section.load < topCeiling);
     if (choices * bestWeight < bestChoices * section.weight) {
       best = at;
       bestChoices = choices;
@@ -409,6 +429,7 @@ Pending Search::chooseItem(Group group, uint32_t section) const {
     if (!problem.isLiveIn(item, {section, section + 1}) || !isReady(*pending))
       continue;
     int64_t top = level + int64_t(item.size);
+    // The sides and corners at which it would leave no step.
     unsigned matches = (item.hull.begin <= valley.begin) +
                        (item.hull.end >= valley.end) +
                        (getFloor(item.hull.begin - 1) == top) +
@@ -417,20 +438,21 @@ Pending Search::chooseItem(Group group, uint32_t section) const {
     for (Span span : problem.getSpans(item))
       for (uint32_t at = span.begin; at < span.end; ++at)
         load = std::max(load, sections[at].load);
-    budget->spend(20 + item.hull.getLength() / 2);
+    limit->spend(20 + item.hull.getLength() / 2);
     int64_t score = int64_t(states[pending->index].score) +
                     logScale(1 + 3 * matches) -
-                    logScale(roof / 50 + 1 + roof - level - load);
+                    logScale(topCeiling / 50 + 1 + topCeiling - level - load);
     if (score > bestScore) {
       best = *pending;
       bestScore = score;
     }
   }
+  assert(bestScore != INT64_MIN && "the lowest item is always ready");
   return best;
 }
 
-/// Whether any layout of the group can be turned into one with `chosen` at the
-/// bottom, by moving everything under it up.
+/// Whether any placement of the group can be turned into one with `chosen` at
+/// the bottom, by moving everything under it up.
 bool Search::belongsAtBottom(Group group, const Pending &chosen) const {
   const Item &item = problem[chosen.index];
   return item.numSpans == 1 && item.hull == group.range &&

@@ -1,7 +1,7 @@
 //===- Fit.h - First fit and best fit, in time order ------------*- C++ -*-===//
 
-#ifndef ARENAPLANNER_PACKING_FIT_H
-#define ARENAPLANNER_PACKING_FIT_H
+#ifndef ARENAPLANNER_PACKING_SOLVERS_FIT_H
+#define ARENAPLANNER_PACKING_SOLVERS_FIT_H
 
 #include "Packing/Problem.h"
 
@@ -12,8 +12,8 @@ enum class GapChoice : uint8_t { Lowest, Smallest };
 
 /// Puts each item in a gap, or else on top, as a heap would. The items must be
 /// sorted by start. Sizes may be of any magnitude: the height saturates.
-Layout fitInTimeOrder(const Problem &problem, GapChoice choice);
+Placement fitInTimeOrder(const Problem &problem, GapChoice choice);
 
 } // namespace mlir::arena::packing
 
-#endif // ARENAPLANNER_PACKING_FIT_H
+#endif // ARENAPLANNER_PACKING_SOLVERS_FIT_H

@@ -1,7 +1,7 @@
 //===- SpanIndex.h - The best span inside a range ---------------*- C++ -*-===//
 
-#ifndef ARENAPLANNER_PACKING_SPANINDEX_H
-#define ARENAPLANNER_PACKING_SPANINDEX_H
+#ifndef ARENAPLANNER_PACKING_SOLVERS_SPANINDEX_H
+#define ARENAPLANNER_PACKING_SOLVERS_SPANINDEX_H
 
 #include "Packing/Problem.h"
 
@@ -49,6 +49,7 @@ private:
   };
 
   static uint64_t makeKey(uint32_t id, uint64_t score) {
+    assert(score >> kScoreBits == 0 && "the score would lose bits");
     return score << kIdBits | (kIdMask - id);
   }
   MutableArrayRef<Point> getLeaf(uint32_t node) {
@@ -75,4 +76,4 @@ private:
 
 } // namespace mlir::arena::packing
 
-#endif // ARENAPLANNER_PACKING_SPANINDEX_H
+#endif // ARENAPLANNER_PACKING_SOLVERS_SPANINDEX_H

@@ -6,9 +6,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Packing/Fit.h"
+#include "Packing/Solvers/Fit.h"
 
-#include "Packing/Effort.h"
+#include "Packing/Solvers/Effort.h"
 
 #include "llvm/ADT/DenseMap.h"
 
@@ -216,13 +216,13 @@ static void fitByTree(const Problem &problem, GapChoice choice,
 /// Returns false if it gives up for the cost.
 static bool fitByScan(const Problem &problem, GapChoice choice,
                       MutableArrayRef<uint64_t> offsets) {
-  Budget budget((problem.hasHoles() ? 1U << 24 : 0) +
-                64 * uint64_t(problem.size()));
+  StepLimit limit((problem.hasHoles() ? 1U << 24 : 0) +
+                  64 * uint64_t(problem.size()));
   // The placed items that may be live again, by offset.
   SmallVector<uint32_t, 16> live;
   for (auto [index, item] : llvm::enumerate(problem.getItems())) {
-    budget.spend(live.size() * item.numSpans);
-    if (budget.isExhausted())
+    limit.spend(live.size() * item.numSpans);
+    if (limit.isExhausted())
       return false;
     uint32_t now = item.hull.begin;
     llvm::erase_if(
@@ -248,13 +248,14 @@ static bool fitByScan(const Problem &problem, GapChoice choice,
   return true;
 }
 
-Layout fitInTimeOrder(const Problem &problem, GapChoice choice) {
-  Layout layout;
-  layout.offsets.resize(problem.size());
-  if (!fitByScan(problem, choice, layout.offsets))
-    fitByTree(problem, choice, layout.offsets);
-  layout.height = problem.getHeight(layout.offsets);
-  return layout;
+Placement fitInTimeOrder(const Problem &problem, GapChoice choice) {
+  assert(problem.getPins().empty() && problem.isSortedByStart());
+  Placement placement;
+  placement.offsets.resize(problem.size());
+  if (!fitByScan(problem, choice, placement.offsets))
+    fitByTree(problem, choice, placement.offsets);
+  placement.height = problem.getHeight(placement.offsets);
+  return placement;
 }
 
 } // namespace mlir::arena::packing
