@@ -42,6 +42,14 @@ struct Buffer {
   /// A power of two that divides the offset. It need not divide the size.
   uint64_t alignment = 1;
   Lifetime lifetime;
+  /// The offset, if it is given.
+  std::optional<uint64_t> pin = std::nullopt;
+};
+
+/// The half-open range of bytes [begin, end).
+struct Range {
+  uint64_t begin = 0;
+  uint64_t end = 0;
 };
 
 enum class Algorithm : uint8_t { Auto, Skyline, BestFit, FirstFit, Trivial };
@@ -54,12 +62,15 @@ struct Options {
   /// If not zero, `Auto` aims its search at this height, and stops at the
   /// first solution that is no higher.
   uint64_t goal = 0;
+  /// Bytes that no buffer may touch. The ranges may be in any order, overlap,
+  /// or be empty.
+  llvm::SmallVector<Range, 0> reserved = {};
 };
 
 struct Solution {
   /// One for each buffer.
   std::vector<uint64_t> offsets;
-  /// The highest end of a buffer.
+  /// The highest end of a buffer, pinned or not. Reserved ranges do not count.
   uint64_t height = 0;
   /// No solution is lower. This one is proved optimal if that is `height`.
   uint64_t lowerBound = 0;
@@ -67,20 +78,51 @@ struct Solution {
   uint64_t steps = 0;
 };
 
+/// A pin that cannot hold.
+class PinError : public llvm::ErrorInfo<PinError> {
+public:
+  enum class Kind : uint8_t {
+    /// The pin is not a multiple of the buffer's alignment.
+    Misaligned,
+    /// The buffer touches the range at index `other` of `Options::reserved`.
+    Reserved,
+    /// The buffer meets the pinned buffer `other`, in both time and bytes.
+    Overlap,
+  };
+
+  PinError(Kind kind, unsigned buffer, unsigned other = 0)
+      : kind(kind), buffer(buffer), other(other) {}
+
+  void log(llvm::raw_ostream &os) const override;
+  std::error_code convertToErrorCode() const override {
+    return llvm::inconvertibleErrorCode();
+  }
+
+  static char ID; // NOLINT(readability-identifier-naming): LLVM's name.
+
+  Kind kind;
+  unsigned buffer;
+  unsigned other;
+};
+
 /// The step limit at effort 1 for that many buffers.
 uint64_t getDefaultSteps(size_t numBuffers);
 
-/// Assigns offsets. Fails on a malformed buffer, and where a height might not
+/// Assigns offsets. Fails with a `PinError` on a pin that cannot hold. Other
+/// errors are for a malformed buffer or range, and for a height that might not
 /// fit in 63 bits.
 llvm::Expected<Solution> pack(llvm::ArrayRef<Buffer> buffers,
                               const Options &options = {});
 
 /// A height that no solution can beat: at least the most bytes live at once.
 /// Saturates instead of overflowing.
-uint64_t getLowerBound(llvm::ArrayRef<Buffer> buffers);
+uint64_t getLowerBound(llvm::ArrayRef<Buffer> buffers,
+                       llvm::ArrayRef<Range> reserved = {});
 
-/// Checks overlap, alignment and bounds. Shares no code with the solvers.
-llvm::Error verify(llvm::ArrayRef<Buffer> buffers, const Solution &solution);
+/// Checks overlap, alignment, bounds, pins and reserved ranges. Shares no code
+/// with the solvers.
+llvm::Error verify(llvm::ArrayRef<Buffer> buffers, const Solution &solution,
+                   llvm::ArrayRef<Range> reserved = {});
 
 } // namespace mlir::arena::packing
 

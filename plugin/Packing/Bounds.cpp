@@ -3,7 +3,8 @@
 //
 // The items that are live in one section lie on top of each other. Of those
 // that are aligned to A or more, each but the highest takes its size rounded
-// up to A.
+// up to A. A pinned buffer counts as if it were free. A reserved range counts
+// once those items cannot all end below it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,11 +17,11 @@ namespace mlir::arena::packing {
 /// Sums `getBytes` over the items of each section. From the first sum that
 /// overflows, all are saturated.
 template <typename GetBytes>
-static SmallVector<uint64_t, 16> sumBySection(const Problem &problem,
-                                              GetBytes getBytes) {
+static SmallVector<uint64_t, 16>
+sumBySection(const Problem &problem, ArrayRef<Item> items, GetBytes getBytes) {
   SmallVector<uint64_t, 16> sums(problem.getNumSections());
   SmallVector<uint64_t, 16> freed(problem.getNumSections() + 1);
-  for (const Item &item : problem.getItems()) {
+  for (const Item &item : items) {
     uint64_t bytes = getBytes(item);
     for (Span span : problem.getSpans(item)) {
       sums[span.begin] = llvm::SaturatingAdd(sums[span.begin], bytes);
@@ -37,7 +38,8 @@ static SmallVector<uint64_t, 16> sumBySection(const Problem &problem,
 }
 
 SmallVector<uint64_t, 16> Problem::getLoads() const {
-  return sumBySection(*this, [](const Item &item) { return item.size; });
+  return sumBySection(*this, getFreeItems(),
+                      [](const Item &item) { return item.size; });
 }
 
 namespace {
@@ -70,9 +72,9 @@ static uint64_t getAlignedBound(const Problem &problem, llvm::Align alignment) {
   auto getPadding = [&](const Item &item) {
     return llvm::offsetToAlignment(item.getEnd(0), alignment);
   };
-  SmallVector<uint64_t, 16> loads =
-      sumBySection(problem, [&](const Item &item) -> uint64_t {
-        if (item.alignment < alignment)
+  SmallVector<uint64_t, 16> loads = sumBySection(
+      problem, problem.getItems(), [&](const Item &item) -> uint64_t {
+        if (item.alignment < alignment || item.origin == kNoOrigin)
           return 0;
         return llvm::SaturatingAdd(item.getEnd(0), getPadding(item));
       });
@@ -96,6 +98,18 @@ static uint64_t getAlignedBound(const Problem &problem, llvm::Align alignment) {
   return most - paddings.getLeast();
 }
 
+/// Adds to that bound the aligned offsets that the ranges below it take away.
+static uint64_t addReserved(const Problem &problem, llvm::Align alignment,
+                            uint64_t bound) {
+  for (auto [offset, pin] :
+       llvm::zip_first(problem.getPins(), problem.getItems()))
+    if (pin.origin == kNoOrigin && offset < bound)
+      bound = llvm::SaturatingAdd(bound,
+                                  llvm::alignTo(offset + pin.size, alignment) -
+                                      llvm::alignTo(offset, alignment));
+  return bound;
+}
+
 uint64_t Problem::getLowerBound() const {
   // One bit for each alignment. If none pads anything, the load says it all.
   uint64_t alignments = 1;
@@ -105,8 +119,11 @@ uint64_t Problem::getLowerBound() const {
     isPadded |= !llvm::isAligned(item.alignment, item.getEnd(0));
   }
   uint64_t bound = 0;
-  for (uint64_t left = isPadded ? alignments : 1; left; left &= left - 1)
-    bound = std::max(bound, getAlignedBound(*this, llvm::Align(left & -left)));
+  for (uint64_t left = isPadded ? alignments : 1; left; left &= left - 1) {
+    llvm::Align alignment(left & -left);
+    bound = std::max(bound, addReserved(*this, alignment,
+                                        getAlignedBound(*this, alignment)));
+  }
   return bound;
 }
 

@@ -2,6 +2,7 @@
 add_library(ArenaPlannerPackingObjects OBJECT
   Bounds.cpp
   Packing.cpp
+  Pins.cpp
   Problem.cpp
   Verify.cpp
   Solvers/Annealing.cpp

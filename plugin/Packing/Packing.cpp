@@ -22,17 +22,30 @@ namespace mlir::arena::packing {
 using llvm::Twine;
 
 constexpr uint64_t kMaxHeight = INT64_MAX;
+/// The solvers see reserved ranges only below this address, so that one which
+/// runs to the end of memory leaves them their headroom.
+constexpr uint64_t kHorizon = uint64_t(1) << 60;
 
 static llvm::Error refuse(const Twine &message) {
   return llvm::createStringError(llvm::inconvertibleErrorCode(), message);
 }
 
-static llvm::Error checkWellFormed(ArrayRef<Buffer> buffers) {
+static llvm::Error checkWellFormed(ArrayRef<Buffer> buffers,
+                                   ArrayRef<Range> reserved) {
+  for (Range range : reserved)
+    if (range.end < range.begin)
+      return refuse("the reserved range [" + Twine(range.begin) + ", " +
+                    Twine(range.end) + ") ends before it begins");
   size_t numSegments = 0;
   for (auto [index, buffer] : llvm::enumerate(buffers)) {
     if (!llvm::isPowerOf2_64(buffer.alignment))
       return refuse("the alignment of buffer " + Twine(index) + " is " +
                     Twine(buffer.alignment) + ", which is not a power of two");
+    if (buffer.pin &&
+        llvm::SaturatingAdd(*buffer.pin, buffer.size) > kMaxHeight)
+      return refuse("the pin of buffer " + Twine(index) +
+                    " overflows: it ends above " + Twine(kMaxHeight) +
+                    " bytes");
     int64_t previous = INT64_MIN;
     for (Segment segment : buffer.lifetime) {
       if (segment.begin < previous || segment.end <= segment.begin)
@@ -49,23 +62,44 @@ static llvm::Error checkWellFormed(ArrayRef<Buffer> buffers) {
   return llvm::Error::success();
 }
 
-/// Even a buffer that is never live has to lie inside the arena.
-static uint64_t getLargestSize(ArrayRef<Buffer> buffers) {
-  uint64_t largest = 0;
-  for (const Buffer &buffer : buffers)
-    largest = std::max(largest, buffer.size);
-  return largest;
+static Ranges mergeBelowHorizon(ArrayRef<Range> reserved) {
+  SmallVector<Range, 0> clipped;
+  for (Range range : reserved)
+    clipped.push_back({range.begin, std::min(range.end, kHorizon)});
+  return mergeRanges(std::move(clipped));
 }
 
-/// Puts each buffer on top of the one before. The height saturates.
-static void stackInOrder(ArrayRef<Buffer> buffers, Solution &solution) {
-  solution.height = 0;
+/// Puts each buffer as low as it could go if it were alone. That is a bound,
+/// and is final for the pinned buffers and for those that are never live.
+static Solution placeEachAlone(ArrayRef<Buffer> buffers,
+                               const Ranges &reserved) {
+  Solution solution = {std::vector<uint64_t>(buffers.size())};
   for (auto [buffer, offset] : llvm::zip_equal(buffers, solution.offsets)) {
-    offset = 0;
-    if (!buffer.size || solution.height > kMaxHeight)
-      continue;
-    offset = llvm::alignTo(solution.height, buffer.alignment);
-    solution.height = llvm::SaturatingAdd(offset, buffer.size);
+    if (buffer.pin || !reserved.empty())
+      offset = buffer.pin ? *buffer.pin : findRoom(reserved, buffer, 0);
+    solution.height =
+        std::max(solution.height, llvm::SaturatingAdd(offset, buffer.size));
+  }
+  solution.lowerBound = solution.height;
+  return solution;
+}
+
+/// Puts each free buffer above the one before, and clear of all pins. The
+/// height saturates.
+static void stackInOrder(ArrayRef<Buffer> buffers, SmallVector<Range, 0> taken,
+                         Solution &solution) {
+  for (const Buffer &buffer : buffers)
+    if (buffer.pin)
+      taken.push_back({*buffer.pin, *buffer.pin + buffer.size});
+  taken = mergeRanges(std::move(taken));
+  uint64_t top = solution.height = 0;
+  for (auto [buffer, offset] : llvm::zip_equal(buffers, solution.offsets)) {
+    offset = buffer.pin.value_or(0);
+    if (!buffer.pin && buffer.size) {
+      offset = findRoom(taken, buffer, top);
+      top = llvm::SaturatingAdd(offset, buffer.size);
+    }
+    solution.height = std::max({solution.height, top, offset + buffer.size});
   }
 }
 
@@ -83,8 +117,7 @@ static Placement stackByAlignment(const Problem &problem) {
   if (!llvm::is_sorted(order, precedes))
     llvm::sort(order, precedes);
 
-  Placement placement;
-  placement.offsets.resize(problem.size());
+  Placement placement = problem.getBlankPlacement();
   uint64_t top = 0;
   for (uint32_t index : order) {
     placement.offsets[index] = llvm::alignTo(top, problem[index].alignment);
@@ -92,14 +125,6 @@ static Placement stackByAlignment(const Problem &problem) {
   }
   placement.height = problem.getHeight(placement.offsets);
   return placement;
-}
-
-/// Whether every sum that a solver might form stays far from overflow.
-static bool hasHeadroom(const Problem &problem) {
-  uint64_t total = 0;
-  for (const Item &item : problem.getItems())
-    total = llvm::SaturatingAdd(total, item.size, item.alignment.value());
-  return total <= kMaxHeight / 4;
 }
 
 namespace {
@@ -136,9 +161,9 @@ private:
 Placement Packer::getFirstPlacement(const Problem &problem) const {
   if (algorithm == Algorithm::FirstFit)
     return fitInTimeOrder(problem, GapChoice::Lowest);
-  if (algorithm == Algorithm::BestFit || !hasHeadroom(problem))
+  if (algorithm == Algorithm::BestFit || !problem.hasHeadroom())
     return fitInTimeOrder(problem, GapChoice::Smallest);
-  if (problem.getNumSections() == 1)
+  if (problem.getNumSections() == 1 && problem.getPins().empty())
     return stackByAlignment(problem);
   StepLimit uncounted(0);
   return packByArea(problem, uncounted);
@@ -149,14 +174,15 @@ void Packer::commit(const Problem &problem, const Placement &placement) {
   solution.height = std::max(solution.height, placement.height);
   for (auto [item, offset] :
        llvm::zip_equal(problem.getItems(), placement.offsets))
-    solution.offsets[item.origin] = offset;
+    if (item.origin != kNoOrigin)
+      solution.offsets[item.origin] = offset;
 }
 
 void Packer::addPart(Problem &problem) {
   solution.lowerBound = std::max(solution.lowerBound, problem.getLowerBound());
   Placement placement = getFirstPlacement(problem);
   if (algorithm != Algorithm::Auto || isLowEnough(placement) ||
-      !hasHeadroom(problem))
+      !problem.hasHeadroom())
     commit(problem, placement);
   else
     parts.push_back({std::move(problem), std::move(placement), nullptr});
@@ -190,10 +216,11 @@ uint64_t getDefaultSteps(size_t numBuffers) {
       500'000'000, llvm::SaturatingMultiply<uint64_t>(numBuffers, 5000));
 }
 
-uint64_t getLowerBound(ArrayRef<Buffer> buffers) {
-  uint64_t bound = getLargestSize(buffers);
-  if (!llvm::errorToBool(checkWellFormed(buffers)))
-    forEachPart(buffers, [&](Problem &part) {
+uint64_t getLowerBound(ArrayRef<Buffer> buffers, ArrayRef<Range> reserved) {
+  Ranges merged = mergeBelowHorizon(reserved);
+  uint64_t bound = placeEachAlone(buffers, merged).lowerBound;
+  if (!llvm::errorToBool(checkWellFormed(buffers, reserved)))
+    forEachPart(buffers, merged, [&](Problem &part) {
       bound = std::max(bound, part.getLowerBound());
     });
   return bound;
@@ -201,24 +228,27 @@ uint64_t getLowerBound(ArrayRef<Buffer> buffers) {
 
 llvm::Expected<Solution> pack(ArrayRef<Buffer> buffers,
                               const Options &options) {
-  if (llvm::Error error = checkWellFormed(buffers))
+  if (llvm::Error error = checkWellFormed(buffers, options.reserved))
     return error;
-  Solution solution;
-  solution.offsets.resize(buffers.size());
-  solution.height = solution.lowerBound = getLargestSize(buffers);
+  if (llvm::Error error = checkPins(buffers, options.reserved))
+    return error;
+  Ranges reserved = mergeBelowHorizon(options.reserved);
+  Solution solution = placeEachAlone(buffers, reserved);
 
   if (options.algorithm == Algorithm::Trivial) {
-    solution.lowerBound = getLowerBound(buffers);
+    solution.lowerBound = getLowerBound(buffers, reserved);
   } else if (buffers.size() > 1) {
     Packer packer(options, solution);
-    forEachPart(buffers, [&](Problem &part) { packer.addPart(part); });
+    forEachPart(buffers, reserved,
+                [&](Problem &part) { packer.addPart(part); });
     StepLimit limit(options.steps.value_or(getDefaultSteps(buffers.size())));
     packer.improveParts(limit);
     solution.steps = limit.getSpent();
   }
   // Near the limit, a heuristic may overflow where the given order does not.
-  if (options.algorithm == Algorithm::Trivial || solution.height > kMaxHeight)
-    stackInOrder(buffers, solution);
+  uint64_t trusted = options.reserved.empty() ? kMaxHeight : kHorizon;
+  if (options.algorithm == Algorithm::Trivial || solution.height > trusted)
+    stackInOrder(buffers, options.reserved, solution);
   if (solution.height > kMaxHeight)
     return refuse("the arena's size overflows: its " + Twine(buffers.size()) +
                   " buffers do not fit in " + Twine(kMaxHeight) + " bytes");

@@ -25,10 +25,11 @@ void Problem::add(const Shape &shape, ArrayRef<Span> lifetime,
   llvm::append_range(spans, lifetime);
 }
 
-void Problem::addPin(uint64_t offset, uint64_t size, ArrayRef<Span> lifetime) {
+void Problem::addPin(uint64_t offset, const Shape &shape,
+                     ArrayRef<Span> lifetime, uint32_t origin) {
   assert(pins.size() == items.size() && "pins come first");
   assert((pins.empty() || pins.back() <= offset) && "pins go upwards");
-  add({size}, lifetime, 0);
+  add(shape, lifetime, origin);
   pins.push_back(offset);
 }
 
@@ -83,6 +84,19 @@ bool Problem::isSortedByStart() const {
   return llvm::is_sorted(getFreeItems(), [](const Item &a, const Item &b) {
     return a.hull.begin < b.hull.begin;
   });
+}
+
+bool Problem::hasHeadroom() const {
+  uint64_t total = pins.empty() ? 0 : pins.back();
+  for (const Item &item : items)
+    total = llvm::SaturatingAdd(total, item.size, item.alignment.value());
+  return total <= INT64_MAX / 4;
+}
+
+Placement Problem::getBlankPlacement() const {
+  Placement placement = {{pins.begin(), pins.end()}, /*height=*/0};
+  placement.offsets.resize(size());
+  return placement;
 }
 
 llvm::Align Problem::getWidestAlignment() const {
@@ -160,6 +174,12 @@ public:
     return sparse.empty() ? time - first
                           : llvm::lower_bound(sparse, time) - sparse.begin();
   }
+  SmallVector<Span, 4> operator()(const Lifetime &lifetime) const {
+    SmallVector<Span, 4> spans;
+    for (Segment segment : lifetime)
+      spans.push_back({(*this)(segment.begin), (*this)(segment.end)});
+    return spans;
+  }
 
 private:
   int64_t first = INT64_MAX;
@@ -187,38 +207,78 @@ static SmallVector<uint32_t, 16> sortByStart(ArrayRef<Buffer> buffers,
   return order;
 }
 
-void forEachPart(ArrayRef<Buffer> buffers,
+/// Widens the ranges by the bytes next to them that none of the buffers at
+/// `indices` could use, so that the bound sees those too.
+static Ranges widen(Ranges reserved, ArrayRef<Buffer> buffers,
+                    ArrayRef<uint32_t> indices, uint64_t leastAlignment) {
+  uint64_t smallest = UINT64_MAX, endAlignment = leastAlignment;
+  for (uint32_t index : indices) {
+    smallest = std::min(smallest, buffers[index].size);
+    endAlignment = llvm::MinAlign(endAlignment, buffers[index].size);
+  }
+  for (Range &range : reserved)
+    range = {llvm::alignDown(range.begin, endAlignment),
+             llvm::alignTo(range.end, leastAlignment)};
+  return mergeRanges(std::move(reserved), smallest);
+}
+
+/// The problem of the buffers at `indices`, which are live within `times`.
+static Problem makePart(ArrayRef<Buffer> buffers, ArrayRef<uint32_t> indices,
+                        Ranges reserved, const TimeScale &scale, Span times) {
+  // Every offset is a multiple of the least alignment, so padding each size to
+  // it loses nothing, unless a reserved range could start in the padding.
+  uint64_t granule = UINT64_MAX;
+  // An offset, an origin and a size.
+  SmallVector<std::tuple<uint64_t, uint32_t, uint64_t>, 0> pins;
+  for (uint32_t index : indices) {
+    granule = std::min(granule, buffers[index].alignment);
+    if (buffers[index].pin)
+      pins.emplace_back(*buffers[index].pin, index, buffers[index].size);
+  }
+  if (!reserved.empty()) {
+    for (Range range : widen(std::move(reserved), buffers, indices, granule)) {
+      granule = llvm::MinAlign(granule, range.begin);
+      pins.emplace_back(range.begin, kNoOrigin, range.end - range.begin);
+    }
+  }
+  llvm::sort(pins);
+
+  auto getShape = [&](const Buffer &buffer) -> Shape {
+    uint64_t padded =
+        llvm::SaturatingAdd(buffer.size, -buffer.size & (granule - 1));
+    return {padded, padded - buffer.size, llvm::Align(buffer.alignment)};
+  };
+  Problem part;
+  part.reserve(indices.size());
+  for (auto [offset, index, size] : pins) {
+    if (index == kNoOrigin)
+      part.addPin(offset, {size}, times);
+    else
+      part.addPin(offset, getShape(buffers[index]),
+                  scale(buffers[index].lifetime), index);
+  }
+  for (uint32_t index : indices)
+    if (!buffers[index].pin)
+      part.add(getShape(buffers[index]), scale(buffers[index].lifetime), index);
+  part.finish();
+  return part;
+}
+
+void forEachPart(ArrayRef<Buffer> buffers, const Ranges &reserved,
                  llvm::function_ref<void(Problem &)> callback) {
   TimeScale scale(buffers);
   SmallVector<uint32_t, 16> order = sortByStart(buffers, scale);
-  SmallVector<Span> lifetime;
   for (ArrayRef<uint32_t> rest = order; !rest.empty();) {
-    // Every offset is a multiple of the least alignment, so padding each size
-    // to it loses nothing.
-    uint64_t granule = UINT64_MAX;
-    int64_t reach = INT64_MIN;
+    Segment times = buffers[rest.front()].lifetime.front();
     size_t count = 0;
-    do {
-      const Buffer &buffer = buffers[rest[count++]];
-      granule = std::min(granule, buffer.alignment);
-      reach = std::max(reach, buffer.lifetime.back().end);
-    } while (count < rest.size() &&
-             buffers[rest[count]].lifetime.front().begin < reach);
-
-    Problem part;
-    part.reserve(count);
-    for (uint32_t index : rest.take_front(count)) {
-      const Buffer &buffer = buffers[index];
-      lifetime.clear();
-      for (Segment segment : buffer.lifetime)
-        lifetime.push_back({scale(segment.begin), scale(segment.end)});
-      uint64_t padded =
-          llvm::SaturatingAdd(buffer.size, -buffer.size & (granule - 1));
-      part.add({padded, padded - buffer.size, llvm::Align(buffer.alignment)},
-               lifetime, index);
-    }
-    part.finish();
-    callback(part);
+    for (; count < rest.size() &&
+           buffers[rest[count]].lifetime.front().begin < times.end;
+         ++count)
+      times.end = std::max(times.end, buffers[rest[count]].lifetime.back().end);
+    Problem part = makePart(buffers, rest.take_front(count), reserved, scale,
+                            {scale(times.begin), scale(times.end)});
+    if (!part.getFreeItems().empty())
+      callback(part);
     rest = rest.drop_front(count);
   }
 }

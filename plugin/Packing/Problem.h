@@ -10,7 +10,8 @@
 //   hole       Sections of its hull in which an item is not live.
 //   conflict   Two items conflict if they share a section.
 //   load       The bytes that are live in a section.
-//   pin        An item whose offset is given. The others are free.
+//   pin        An item whose offset is given. The others are free. A reserved
+//              range is a pin that is live in every section.
 //   part       Items whose hulls meet those of no others. Each is a `Problem`.
 //   placement  An offset for each item of a problem.
 //   target     The height at which a solver may stop.
@@ -28,7 +29,7 @@
 #ifndef ARENAPLANNER_PACKING_PROBLEM_H
 #define ARENAPLANNER_PACKING_PROBLEM_H
 
-#include "ArenaPlanner/Packing.h"
+#include "Packing/Pins.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
@@ -84,6 +85,9 @@ struct Shape {
   }
 };
 
+/// The origin of a pin that stands for no buffer.
+constexpr uint32_t kNoOrigin = UINT32_MAX;
+
 struct Item : Shape {
   /// What the item stands for, to whoever made the problem.
   uint32_t origin = 0;
@@ -103,7 +107,8 @@ public:
   void add(const Shape &shape, ArrayRef<Span> lifetime, uint32_t origin);
   /// Adds a pin, which does not count towards the height. Pins come first, from
   /// the bottom up.
-  void addPin(uint64_t offset, uint64_t size, ArrayRef<Span> lifetime);
+  void addPin(uint64_t offset, const Shape &shape, ArrayRef<Span> lifetime,
+              uint32_t origin = kNoOrigin);
   /// Turns times into sections.
   void finish();
   void reserve(size_t numItems) {
@@ -119,12 +124,17 @@ public:
   }
   /// The offsets of the pins.
   ArrayRef<uint64_t> getPins() const { return pins; }
+  bool isPin(uint32_t index) const { return index < pins.size(); }
+  /// The pins at their offsets, and the free items at zero.
+  Placement getBlankPlacement() const;
   /// Of the free items, of which there must be some.
   uint64_t getMeanSize() const;
   uint32_t getNumSections() const { return numSections; }
   bool hasHoles() const { return spans.size() > items.size(); }
   /// Whether the free items are in the order of their first sections.
   bool isSortedByStart() const;
+  /// Whether every sum that a solver might form stays far from overflow.
+  bool hasHeadroom() const;
   llvm::Align getWidestAlignment() const;
   /// Whether an item that rests on another may have to leave a gap.
   bool mayWasteAlignment() const;
@@ -143,9 +153,10 @@ public:
                                     spansMeet(getSpans(a), getSpans(b)));
   }
 
-  /// The bytes live in each section, with padding.
+  /// The load of the free items in each section, with padding.
   SmallVector<uint64_t, 16> getLoads() const;
-  /// A height that no placement can beat. Saturates.
+  /// A height that no placement can beat, if the pinned buffers count towards
+  /// it. Saturates.
   uint64_t getLowerBound() const;
   uint64_t getHeight(ArrayRef<uint64_t> offsets) const;
 
@@ -159,8 +170,10 @@ private:
 };
 
 /// Splits well-formed buffers at the times that no lifetime reaches across.
-/// Each part lists its items by start, with their buffers' indices as origins.
-void forEachPart(ArrayRef<Buffer> buffers,
+/// Each part lists its free items by start, and has its buffers' indices as
+/// origins. Parts without a free item are left out. No range may end above
+/// 2^63.
+void forEachPart(ArrayRef<Buffer> buffers, const Ranges &reserved,
                  llvm::function_ref<void(Problem &)> callback);
 
 } // namespace mlir::arena::packing

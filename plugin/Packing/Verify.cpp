@@ -27,7 +27,8 @@ static llvm::Error reject(const Twine &message) {
 }
 
 static llvm::Error verifyAlone(size_t index, const Buffer &buffer,
-                               uint64_t offset, uint64_t height) {
+                               uint64_t offset, uint64_t height,
+                               ArrayRef<Range> reserved) {
   if (!llvm::isPowerOf2_64(buffer.alignment) ||
       (offset & (buffer.alignment - 1)))
     return reject("buffer " + Twine(index) + " at offset " + Twine(offset) +
@@ -36,6 +37,15 @@ static llvm::Error verifyAlone(size_t index, const Buffer &buffer,
     return reject("buffer " + Twine(index) + " of " + Twine(buffer.size) +
                   " bytes at offset " + Twine(offset) +
                   " ends above the height " + Twine(height));
+  if (buffer.pin && offset != *buffer.pin)
+    return reject("buffer " + Twine(index) + " at offset " + Twine(offset) +
+                  " is pinned to " + Twine(*buffer.pin));
+  for (Range range : reserved) {
+    uint64_t first = std::max(range.begin, offset);
+    if (first < std::min(range.end, offset + buffer.size))
+      return reject("buffer " + Twine(index) + " holds the reserved byte " +
+                    Twine(first));
+  }
   int64_t previous = INT64_MIN;
   for (Segment segment : buffer.lifetime) {
     if (segment.begin < previous || segment.end <= segment.begin)
@@ -78,7 +88,8 @@ static llvm::Error verifyDisjoint(ArrayRef<Buffer> buffers,
   return llvm::Error::success();
 }
 
-llvm::Error verify(ArrayRef<Buffer> buffers, const Solution &solution) {
+llvm::Error verify(ArrayRef<Buffer> buffers, const Solution &solution,
+                   ArrayRef<Range> reserved) {
   ArrayRef<uint64_t> offsets = solution.offsets;
   if (offsets.size() != buffers.size())
     return reject("there are " + Twine(offsets.size()) + " offsets for " +
@@ -87,8 +98,8 @@ llvm::Error verify(ArrayRef<Buffer> buffers, const Solution &solution) {
     return reject("the lower bound " + Twine(solution.lowerBound) +
                   " is above the height " + Twine(solution.height));
   for (auto [index, buffer] : llvm::enumerate(buffers))
-    if (llvm::Error error =
-            verifyAlone(index, buffer, offsets[index], solution.height))
+    if (llvm::Error error = verifyAlone(index, buffer, offsets[index],
+                                        solution.height, reserved))
       return error;
   return verifyDisjoint(buffers, offsets);
 }

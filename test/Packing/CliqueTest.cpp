@@ -59,7 +59,7 @@ TEST(Cliques, AreFoundUnderAnItemWithTooManyConflicts) {
   for (int64_t time = 3; time < 1000; ++time)
     buffers.push_back(makeBuffer(time, time + 1, 1));
   buffers.push_back(makeBuffer(0, 1000, 50));
-  forEachPart(buffers, [&](Problem &part) {
+  forEachPart(buffers, {}, [&](Problem &part) {
     Placement placement;
     for (const Item &item : part.getItems())
       placement.offsets.push_back(
@@ -76,7 +76,7 @@ TEST(Cliques, OneTooLargeToOrderIsNotOverrated) {
   std::vector<Buffer> buffers;
   for (uint64_t size = 1; size <= 30; ++size)
     buffers.push_back(makeBuffer(0, 1, size, 32));
-  forEachPart(buffers, [&](Problem &part) {
+  forEachPart(buffers, {}, [&](Problem &part) {
     EXPECT_EQ(searchCliques(part, 0), 29 * 32 + 1U);
   });
 }

@@ -11,6 +11,16 @@ static std::string getRefusal(llvm::ArrayRef<Buffer> buffers,
   return llvm::toString(pack(buffers, options).takeError());
 }
 
+TEST(Pack, TheManualsExamples) {
+  std::vector<Buffer> buffers = {
+      {100, 1, {{0, 2}}}, {100, 1, {{1, 3}}}, {200, 1, {{2, 4}}}};
+  EXPECT_EQ(packChecked(buffers).offsets, (Offsets{100, 0, 100}));
+  buffers[1].pin = 400;
+  Options options;
+  options.reserved = {{0, 64}, {1000, 2000}};
+  EXPECT_EQ(packChecked(buffers, options).offsets, (Offsets{64, 400, 64}));
+}
+
 TEST(Pack, NothingNeedsNoBytes) {
   for (Algorithm algorithm : kAlgorithms) {
     EXPECT_EQ(packChecked({}, {algorithm}).height, 0U);

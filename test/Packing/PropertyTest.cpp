@@ -51,7 +51,7 @@ TEST(Property, SearchAloneIsExact) {
 TEST(Property, SearchAloneSolvesTilings) {
   for (const Family &family : getTilings()) {
     for (uint64_t seed = 0; seed < 30; ++seed) {
-      forEachPart(generate(family.name, 30, seed), [&](Problem &part) {
+      forEachPart(generate(family.name, 30, seed), {}, [&](Problem &part) {
         Random random;
         StepLimit limit(UINT64_MAX);
         EXPECT_EQ(Search(part, random).run(part.getLowerBound(), limit),
@@ -120,7 +120,7 @@ TEST(Property, BlocksKeepAlignmentAndPadding) {
       buffer.alignment = uint64_t(1) << dice.roll(1, 3);
     }
     Solution solution = {std::vector<uint64_t>(buffers.size())};
-    forEachPart(buffers, [&](Problem &part) {
+    forEachPart(buffers, {}, [&](Problem &part) {
       Random random;
       StepLimit limit(500'000);
       Blocks blocks(part, random, limit);
@@ -148,7 +148,7 @@ TEST(Property, SolversGoAroundPinnedItems) {
       buffer.alignment = uint64_t(1) << dice.roll(0, int64_t(seed % 5));
     }
     Solution solution = {std::vector<uint64_t>(buffers.size())};
-    forEachPart(buffers, [&](Problem &part) {
+    forEachPart(buffers, {}, [&](Problem &part) {
       Random random;
       StepLimit limit(UINT64_MAX);
       Placement placement = packByArea(part, limit);

@@ -82,7 +82,7 @@ forEachSmallPart(uint64_t seed,
                  llvm::function_ref<void(Problem &, ArrayRef<Buffer>)> visit) {
   Dice dice(seed);
   std::vector<Buffer> buffers = makeSmallProblem(dice);
-  forEachPart(buffers, [&](Problem &part) {
+  forEachPart(buffers, {}, [&](Problem &part) {
     std::vector<Buffer> own;
     for (const Item &item : part.getItems())
       own.push_back(buffers[item.origin]);
@@ -98,7 +98,7 @@ inline Solution packChecked(llvm::ArrayRef<Buffer> buffers,
     ADD_FAILURE() << llvm::toString(solution.takeError());
     return {};
   }
-  EXPECT_EQ(llvm::toString(verify(buffers, *solution)), "");
+  EXPECT_EQ(llvm::toString(verify(buffers, *solution, options.reserved)), "");
   return *solution;
 }
 

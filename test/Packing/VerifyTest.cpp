@@ -5,8 +5,9 @@
 namespace mlir::arena::packing::test {
 
 static std::string getComplaint(llvm::ArrayRef<Buffer> buffers,
-                                const Solution &solution) {
-  return llvm::toString(verify(buffers, solution));
+                                const Solution &solution,
+                                llvm::ArrayRef<Range> reserved = {}) {
+  return llvm::toString(verify(buffers, solution, reserved));
 }
 
 TEST(Verify, AcceptsBuffersThatOnlyTouch) {
@@ -38,6 +39,23 @@ TEST(Verify, RejectsAnEndAboveTheHeight) {
   EXPECT_EQ(getComplaint({makeBuffer(0, 1, 4)}, {{5}, 8}),
             "buffer 0 of 4 bytes at offset 5 ends above the height 8");
   EXPECT_NE(getComplaint({makeBuffer(0, 1, UINT64_MAX)}, {{2}, 8}), "");
+}
+
+TEST(Verify, RejectsAMovedPin) {
+  Buffer pinned = {4, 1, {{0, 1}}, /*pin=*/8};
+  EXPECT_EQ(getComplaint({pinned}, {{8}, 12}), "");
+  EXPECT_EQ(getComplaint({pinned}, {{0}, 12}),
+            "buffer 0 at offset 0 is pinned to 8");
+}
+
+TEST(Verify, RejectsAReservedByte) {
+  EXPECT_EQ(getComplaint({makeBuffer(0, 1, 4), makeBuffer(0, 1, 0)},
+                         {{4, 2}, 8}, {{8, 99}, {6, 6}, {0, 4}}),
+            "");
+  EXPECT_EQ(getComplaint({makeBuffer(0, 1, 4)}, {{4}, 8}, {{0, 2}, {7, 99}}),
+            "buffer 0 holds the reserved byte 7");
+  EXPECT_EQ(getComplaint({{4, 1, /*lifetime=*/{}}}, {{4}, 8}, {{0, 5}}),
+            "buffer 0 holds the reserved byte 4");
 }
 
 TEST(Verify, RejectsAnInconsistentSolution) {

@@ -50,7 +50,7 @@ private:
     return entry.item - problem.getItems().data();
   }
   bool isPinned(const Entry &entry) const {
-    return getIndex(entry) < problem.getPins().size();
+    return problem.isPin(getIndex(entry));
   }
   static int64_t getLowestOn(int64_t floor, const Item &item) {
     return int64_t(llvm::alignTo(floor, item.alignment));

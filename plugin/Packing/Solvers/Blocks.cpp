@@ -23,8 +23,8 @@ Blocks::Blocks(const Problem &problem, Random &random, StepLimit &allowed)
   for (const Item &item : problem.getItems())
     blocks.push_back({item, item.hull});
   for (auto [index, item] : llvm::enumerate(problem.getItems())) {
-    // An item with holes is no rectangle, and stays alone.
-    if (item.numSpans == 1)
+    // A pin stays alone, and so does an item with holes, which is no rectangle.
+    if (item.numSpans == 1 && !problem.isPin(index))
       addRoot(index);
     else
       ++numRoots;
@@ -232,7 +232,10 @@ void Blocks::improve(StepLimit &allowed) {
 Problem Blocks::getCoarseProblem() const {
   Problem coarse;
   for (auto [index, block] : llvm::enumerate(blocks)) {
-    if (block.isRoot)
+    if (problem.isPin(index))
+      coarse.addPin(problem.getPins()[index], block,
+                    problem.getSpans(problem[index]), index);
+    else if (block.isRoot)
       coarse.add(block, block.span, index);
     else if (index < problem.size() && problem[index].numSpans > 1)
       coarse.add(block, problem.getSpans(problem[index]), index);

@@ -25,7 +25,10 @@ namespace mlir::arena::packing {
 class CliqueSearch {
 public:
   explicit CliqueSearch(const Problem &problem)
-      : problem(problem), isExamined(problem.size()) {}
+      : problem(problem), isExamined(problem.size()) {
+    // Pins do not count towards the height, so they are in no clique.
+    isExamined.set(0, problem.getPins().size());
+  }
 
   /// Looks for cliques that need more than `target`, around no item twice. It
   /// begins with no item after `steps`. Returns false if none is left.

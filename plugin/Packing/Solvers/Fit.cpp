@@ -3,14 +3,16 @@
 // Scanning the live items finds every gap, including those that are only free
 // during a hole in some lifetime. That is quadratic when many items are live at
 // once; such problems get a search tree of gaps, which does not see holes.
+// It could not see pins either, so with those a skyline pass stands in for it.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Packing/Solvers/Fit.h"
 
-#include "Packing/Solvers/Effort.h"
+#include "Packing/Solvers/Ranking.h"
 
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/Sequence.h"
 
 namespace mlir::arena::packing {
 
@@ -216,13 +218,17 @@ static void fitByTree(const Problem &problem, GapChoice choice,
 /// Returns false if it gives up for the cost.
 static bool fitByScan(const Problem &problem, GapChoice choice,
                       MutableArrayRef<uint64_t> offsets) {
-  StepLimit limit((problem.hasHoles() ? 1U << 24 : 0) +
+  uint32_t numPins = problem.getPins().size();
+  bool isOnlyChoice = numPins && !problem.hasHeadroom();
+  StepLimit limit((problem.hasHoles() || numPins ? 1U << 24 : 0) +
                   64 * uint64_t(problem.size()));
   // The placed items that may be live again, by offset.
-  SmallVector<uint32_t, 16> live;
-  for (auto [index, item] : llvm::enumerate(problem.getItems())) {
+  auto live = llvm::to_vector<16>(llvm::seq(numPins));
+  uint64_t height = 0;
+  for (uint32_t index = numPins; index < problem.size(); ++index) {
+    const Item &item = problem[index];
     limit.spend(live.size() * item.numSpans);
-    if (limit.isExhausted())
+    if (limit.isExhausted() && !isOnlyChoice)
       return false;
     uint32_t now = item.hull.begin;
     llvm::erase_if(
@@ -231,6 +237,9 @@ static bool fitByScan(const Problem &problem, GapChoice choice,
     std::optional<Gap> best;
     uint64_t top = 0;
     for (uint32_t other : live) {
+      // A snug gap between high pins is not worth the height.
+      if (best && top >= height)
+        break;
       if (!problem.conflict(item, problem[other]))
         continue;
       Gap gap = {top, offsets[other]};
@@ -241,6 +250,7 @@ static bool fitByScan(const Problem &problem, GapChoice choice,
     }
     uint64_t offset = llvm::alignTo(best ? best->begin : top, item.alignment);
     offsets[index] = offset;
+    height = std::max(height, getCappedEnd(item, offset));
     live.insert(llvm::partition_point(
                     live, [&](uint32_t at) { return offsets[at] < offset; }),
                 index);
@@ -249,11 +259,14 @@ static bool fitByScan(const Problem &problem, GapChoice choice,
 }
 
 Placement fitInTimeOrder(const Problem &problem, GapChoice choice) {
-  assert(problem.getPins().empty() && problem.isSortedByStart());
-  Placement placement;
-  placement.offsets.resize(problem.size());
-  if (!fitByScan(problem, choice, placement.offsets))
+  assert(problem.isSortedByStart());
+  Placement placement = problem.getBlankPlacement();
+  if (!fitByScan(problem, choice, placement.offsets)) {
+    StepLimit uncounted(0);
+    if (!problem.getPins().empty())
+      return packByArea(problem, uncounted);
     fitByTree(problem, choice, placement.offsets);
+  }
   placement.height = problem.getHeight(placement.offsets);
   return placement;
 }

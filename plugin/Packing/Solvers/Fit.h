@@ -10,8 +10,9 @@ namespace mlir::arena::packing {
 /// Which of the gaps that are large enough to take.
 enum class GapChoice : uint8_t { Lowest, Smallest };
 
-/// Puts each item in a gap, or else on top, as a heap would. The items must be
-/// sorted by start. Sizes may be of any magnitude: the height saturates.
+/// Puts each item in a gap, or else on top, as a heap would. The free items
+/// must be sorted by start. Sizes may be of any magnitude: the height
+/// saturates.
 Placement fitInTimeOrder(const Problem &problem, GapChoice choice);
 
 } // namespace mlir::arena::packing

@@ -30,8 +30,9 @@ Portfolio::Portfolio(const Problem &problem, Placement &best)
                  uint64_t delayPerItem = 0) {
     solvers.push_back({name, run, share, delayPerItem * problem.size()});
   };
-  // Holes and mixed alignments force gaps that the load does not show. Then the
-  // bound is likely to be too low, and placing from the bottom up does poorly.
+  // Holes and mixed alignments force gaps that the load does not show.
+  // Then the bound is likely to be too low, and placing from the bottom up does
+  // poorly.
   bool hasGaps = problem.hasHoles() || problem.mayWasteAlignment();
   if (hasGaps)
     add("cliques", &Portfolio::runCliques, 1);

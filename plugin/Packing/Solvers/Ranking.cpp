@@ -60,7 +60,8 @@ std::vector<uint64_t> Reranker::getBlame(const Placement &placement,
   unsigned shift = std::max(llvm::bit_width(overflow), 32) - 32;
   std::vector<uint64_t> blame(problem.getNumSections() + 1);
   for (auto [item, offset] :
-       llvm::zip_equal(problem.getItems(), placement.offsets)) {
+       llvm::drop_begin(llvm::zip_equal(problem.getItems(), placement.offsets),
+                        problem.getPins().size())) {
     if (item.getEnd(offset) <= target)
       continue;
     uint64_t excess = item.getEnd(offset) - std::max(offset, target);

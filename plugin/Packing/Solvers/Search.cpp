@@ -45,8 +45,8 @@ static void sortByFallingLow(MutableArrayRef<Pending> items) {
 Search::Search(const Problem &problem, Random &random)
     : problem(problem), random(random), pins(problem.getPins()),
       states(problem.size()), sections(problem.getNumSections() + 1),
-      offsets(problem.size()), pendingByDepth(problem.size() + 1),
-      deadEnds(problem.size()) {
+      offsets(problem.getBlankPlacement().offsets),
+      pendingByDepth(problem.size() + 1), deadEnds(problem.size()) {
   for (const Item &item : problem.getItems())
     unit = std::gcd(unit, item.size);
   for (uint64_t pin : pins)
@@ -63,7 +63,7 @@ Search::Search(const Problem &problem, Random &random)
 
 uint64_t Search::getNextHeight(uint64_t capacity) const {
   uint64_t next = UINT64_MAX;
-  for (const Item &item : problem.getItems()) {
+  for (const Item &item : problem.getFreeItems()) {
     uint64_t end = item.getEnd(0);
     if (end <= capacity)
       end += llvm::alignTo(capacity - end + 1, getStride(item));
@@ -73,21 +73,22 @@ uint64_t Search::getNextHeight(uint64_t capacity) const {
 }
 
 Placement Search::getPlacement() const {
-  return {{offsets.begin(), offsets.end()}, problem.getHeight(offsets)};
+  return {offsets, problem.getHeight(offsets)};
 }
 
 bool Search::setCapacity(uint64_t capacity) {
   currentCapacity = capacity;
   topCeiling = 0;
   for (auto [index, item] : llvm::enumerate(problem.getItems())) {
-    if (index < pins.size())
+    if (problem.isPin(index))
       states[index].high = int64_t(pins[index]);
     else if (item.getEnd(0) <= capacity)
       states[index].high =
           int64_t(llvm::alignDown(capacity - item.getEnd(0), getStride(item)));
     else
       return false;
-    topCeiling = std::max(topCeiling, getCeiling(index));
+    if (!isOutOfReach(index))
+      topCeiling = std::max(topCeiling, getCeiling(index));
   }
   int64_t lower = 0;
   for (uint32_t index = 0; index < problem.size(); ++index)
@@ -118,11 +119,13 @@ Outcome Search::descend() {
   std::vector<Pending> &all = pendingByDepth[0];
   all.clear();
   for (auto [index, item] : llvm::enumerate(problem.getItems())) {
+    if (isOutOfReach(index))
+      continue;
     states[index].score = (rule == 0 ? 0 : logScale(item.size)) +
                           (rule == 2 ? 0 : logScale(problem.getLength(item))) +
                           random.below(kOctave * 3 / 8);
     all.push_back({0, uint32_t(index), false});
-    raise(all.back(), index < pins.size() ? int64_t(pins[index]) : 0, false);
+    raise(all.back(), problem.isPin(index) ? int64_t(pins[index]) : 0, false);
   }
   llvm::stable_sort(all, [](Pending a, Pending b) { return a.low > b.low; });
   limit->spend(40 * uint64_t(problem.size()));
@@ -458,7 +461,7 @@ bool Search::belongsAtBottom(Group group, const Pending &chosen) const {
   return item.numSpans == 1 && item.hull == group.range &&
          llvm::all_of(group.items, [&](const Pending &other) {
            return getCeiling(other.index) >= getCeiling(chosen.index) &&
-                  other.index >= pins.size() &&
+                  !problem.isPin(other.index) &&
                   llvm::isAligned(problem[other.index].alignment, item.size);
          });
 }

@@ -68,6 +68,10 @@ private:
   int64_t getCeiling(uint32_t index) const {
     return states[index].high + int64_t(problem[index].size);
   }
+  /// Whether it is a pin above the capacity, where no free item can meet it.
+  bool isOutOfReach(uint32_t index) const {
+    return problem.isPin(index) && pins[index] >= currentCapacity;
+  }
   bool setCapacity(uint64_t capacity);
   Outcome descend();
   SmallVector<Span, 4> findGroups(ArrayRef<Pending> items, Span range);
@@ -102,7 +106,7 @@ private:
 
   std::vector<ItemState> states;
   std::vector<Section> sections;
-  std::vector<uint64_t> offsets;
+  SmallVector<uint64_t, 8> offsets;
   std::vector<std::vector<Pending>> pendingByDepth;
   uint32_t depth = 0;
 

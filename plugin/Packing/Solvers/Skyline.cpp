@@ -8,6 +8,9 @@
 // offers it by one span; if another turns out to be blocked, that one is
 // offered instead, as a SAT solver moves a watched literal.
 //
+// A pin joins the outline when the lowest valley has risen to it. An item that
+// would run into it waits until then.
+//
 //===----------------------------------------------------------------------===//
 
 #include "Packing/Solvers/Skyline.h"
@@ -30,8 +33,15 @@ static SmallVector<Span, 16> getIndexedSpans(const Problem &problem) {
 
 Skyline::Skyline(const Problem &problem)
     : problem(problem), widestAlignment(problem.getWidestAlignment()),
-      risesEvenly(problem.hasHoles()), index(getIndexedSpans(problem)) {
-  assert(problem.getPins().empty() && "a skyline knows no pins");
+      risesEvenly(problem.hasHoles() || !problem.getPins().empty()),
+      index(getIndexedSpans(problem)) {
+  SmallVector<Span, 0> pinSpans;
+  for (uint32_t pin = 0; problem.isPin(pin); ++pin) {
+    llvm::append_range(pinSpans, problem.getSpans(problem[pin]));
+    pinOfSpan.resize(pinSpans.size(), pin);
+  }
+  if (!pinSpans.empty())
+    pinsAhead.emplace(pinSpans);
   if (problem.mayWasteAlignment()) {
     // Among large items, a good order saves far more than any padding costs.
     uint64_t rate = problem.getMeanSize() / 16 + 1;
@@ -127,12 +137,53 @@ bool Skyline::moveWatchIfBlocked(uint32_t itemIndex, uint64_t level,
   return false;
 }
 
+std::optional<uint32_t> Skyline::searchPins(uint64_t level,
+                                            ArrayRef<Span> spans) {
+  extraSteps += 100 * spans.size();
+  uint32_t lowest = UINT32_MAX;
+  for (Span span : spans)
+    if (std::optional<uint32_t> id = pinsAhead->findBestMeeting(span))
+      lowest = std::min(lowest, pinOfSpan[*id]);
+  if (problem.isPin(lowest) && problem.getPins()[lowest] < level)
+    return lowest;
+  return std::nullopt;
+}
+
+/// Raises the outline over the next pin, and offers what has waited for that.
+void Skyline::placePin(ArrayRef<uint64_t> scores) {
+  const Item &pin = problem[nextPin];
+  uint64_t top = problem.getPins()[nextPin] + pin.size;
+  // The pins' spans come first in the problem, as they do in `pinsAhead`.
+  uint32_t spanId = pin.firstSpan;
+  for (Span rest : problem.getSpans(pin)) {
+    pinsAhead->hide(spanId++);
+    while (rest.begin < rest.end) {
+      uint32_t plateau = findPlateau(rest.begin);
+      uint32_t end = std::min(rest.end, boundaries[plateau].end);
+      if (boundaries[plateau].level < top)
+        raise({rest.begin, end}, plateau, top);
+      rest.begin = end;
+    }
+  }
+  extraSteps += 300 * waiting[nextPin].size();
+  for (uint32_t id : waiting[nextPin++])
+    index.offer(id, scores[getOwner(id)]);
+}
+
 void Skyline::reset(ArrayRef<uint64_t> scores) {
   index.reset(scores);
+  for (uint32_t pin = 0; problem.isPin(pin); ++pin)
+    index.hide(pin);
+  // With equal scores, the index prefers the lowest id, and so the lowest pin.
+  if (pinsAhead)
+    pinsAhead->reset(std::vector<uint64_t>(pinOfSpan.size()));
+  waiting.assign(problem.getPins().size(), {});
+  numWaits.assign(pinsAhead ? problem.size() : 0, 0);
+  nextPin = 0;
   extraSteps = 0;
   for (auto [itemIndex, watch] : llvm::enumerate(watches)) {
     watch.numMoves = 0;
-    if (problem[itemIndex].numSpans > 1) {
+    if (problem[itemIndex].numSpans > 1 && !problem.isPin(itemIndex)) {
       index.hide(itemIndex);
       index.offer(watch.firstId, scores[itemIndex]);
     }
@@ -197,16 +248,20 @@ Placement Skyline::run(ArrayRef<uint64_t> scores, StepLimit &limit,
   if (urgentAbove)
     loads.emplace(problem.getLoads());
 
-  Placement placement;
-  placement.offsets.resize(problem.size());
-  placement.height = 0;
-  for (uint32_t numLeft = problem.size(); numLeft;) {
+  Placement placement = problem.getBlankPlacement();
+  ArrayRef<uint64_t> pins = problem.getPins();
+  for (uint32_t numLeft = problem.size() - pins.size(); numLeft;) {
     uint32_t begin = takeCandidate();
     auto [level, end, previous] = boundaries[begin];
     uint64_t wall = std::min(begin ? boundaries[previous].level : kNoPlateau,
                              boundaries[end].level);
     if (wall <= level)
       continue;
+    if (nextPin < pins.size() && pins[nextPin] <= level) {
+      addPlateau({begin, end}, level);
+      placePin(scores);
+      continue;
+    }
 
     std::optional<uint32_t> id;
     if (loads)
@@ -216,6 +271,8 @@ Placement Skyline::run(ArrayRef<uint64_t> scores, StepLimit &limit,
     if (!id)
       id = takeBest({begin, end}, kNoSpan, level, scores);
     if (!id) {
+      if (std::optional<uint32_t> pin = findPinBelow(wall, Span{begin, end}))
+        wall = pins[*pin];
       assert(wall != kNoPlateau && "a flat outline takes any item");
       raise({begin, end}, begin, wall);
       continue;
@@ -229,6 +286,16 @@ Placement Skyline::run(ArrayRef<uint64_t> scores, StepLimit &limit,
 
     const Item &item = problem[itemIndex];
     uint64_t offset = llvm::alignTo(level, item.alignment);
+    if (std::optional<uint32_t> pin =
+            findPinBelow(offset + item.size, problem.getSpans(item))) {
+      // Trying every item in every gap is quadratic. Once that has cost about a
+      // second, each eighth failure doubles the pins that an item waits for.
+      numWaits[itemIndex] += extraSteps > 1'000'000'000;
+      size_t numPins = size_t(1) << numWaits[itemIndex] / 8;
+      waiting[std::min(*pin + numPins, pins.size()) - 1].push_back(*id);
+      addPlateau({begin, end}, level);
+      continue;
+    }
     placement.offsets[itemIndex] = offset;
     placement.height = std::max(placement.height, item.getEnd(offset));
     --numLeft;
@@ -240,7 +307,8 @@ Placement Skyline::run(ArrayRef<uint64_t> scores, StepLimit &limit,
         loads->subtract(span, item.size);
     }
   }
-  uint64_t stepsPerSpan = 120 + (risesEvenly ? 880 : 0) + (loads ? 200 : 0);
+  uint64_t stepsPerSpan = 120 + (risesEvenly ? 280 : 0) +
+                          (problem.hasHoles() ? 600 : 0) + (loads ? 200 : 0);
   limit.spend(8 * index.getNumVisits() + extraSteps +
               stepsPerSpan * (problem.size() + spanOwners.size()));
   return placement;

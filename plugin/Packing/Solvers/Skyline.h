@@ -57,6 +57,13 @@ private:
   void raise(Span span, uint32_t plateau, uint64_t level);
   uint32_t findPlateau(uint32_t section) const;
   bool moveWatchIfBlocked(uint32_t itemIndex, uint64_t level, uint64_t score);
+  /// The lowest pin ahead that meets `spans`, if it starts below `level`.
+  std::optional<uint32_t> findPinBelow(uint64_t level, ArrayRef<Span> spans) {
+    bool isNear = problem.isPin(nextPin) && problem.getPins()[nextPin] < level;
+    return isNear ? searchPins(level, spans) : std::nullopt;
+  }
+  std::optional<uint32_t> searchPins(uint64_t level, ArrayRef<Span> spans);
+  void placePin(ArrayRef<uint64_t> scores);
   int64_t getAlignmentBonus(llvm::Align alignment, uint64_t level) const;
   std::optional<uint32_t> takeBest(Span valley, Span core, uint64_t level,
                                    ArrayRef<uint64_t> scores);
@@ -66,15 +73,24 @@ private:
   /// The padding that weighs as much as a factor of two in a score. Zero if
   /// padding does not matter.
   int64_t bytesPerOctave = 0;
-  /// Valleys are independent unless an item can lie in two of them. Then they
-  /// have to rise together.
+  /// Valleys are independent unless an item can lie in two of them, or is a
+  /// pin. Then they have to rise together.
   bool risesEvenly;
-  /// The work on alignment in this pass.
+  /// The work on pins and on alignment in this pass.
   uint64_t extraSteps = 0;
   /// The item behind each id in `index` that is not an item's own hull.
   SmallVector<uint32_t, 0> spanOwners;
   SmallVector<Watch, 0> watches;
   SpanIndex index;
+  /// The lowest pin that the outline has not reached.
+  uint32_t nextPin = 0;
+  /// By pin: the ids in `index` that are hidden until it is placed.
+  std::vector<SmallVector<uint32_t, 0>> waiting;
+  /// By item: how often it has waited since the pass became slow.
+  std::vector<uint32_t> numWaits;
+  /// The spans of `nextPin` and the higher ones, and the pin behind each span.
+  std::optional<SpanIndex> pinsAhead;
+  SmallVector<uint32_t, 0> pinOfSpan;
   SmallVector<Boundary, 16> boundaries;
   /// The levels and starts of plateaus that may be valleys.
   SmallVector<std::pair<uint64_t, uint32_t>, 16> candidates;

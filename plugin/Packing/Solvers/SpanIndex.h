@@ -26,6 +26,11 @@ public:
   /// with the highest score, and then the lowest id. `range` must not end after
   /// all spans.
   std::optional<uint32_t> findBest(Span range, Span core = kNoSpan);
+  /// The same among the offered spans that meet `span`: they begin by its last
+  /// section, and end after its first.
+  std::optional<uint32_t> findBestMeeting(Span span) {
+    return findBest(nodes[1].outer, {span.end - 1, span.begin + 1});
+  }
 
   /// The number of nodes that queries have looked at since `reset`.
   uint64_t getNumVisits() const { return numVisits; }

@@ -15,7 +15,7 @@ Windows::Windows(const Problem &problem, Placement &placement, uint64_t target,
                  StepLimit &limit)
     : problem(problem), placement(placement), target(target), limit(limit),
       reaches(problem.size() / kRunLength + 1) {
-  assert(problem.getPins().empty() && problem.isSortedByStart());
+  assert(problem.isSortedByStart());
   for (auto [index, item] : llvm::enumerate(problem.getItems())) {
     uint32_t &reach = reaches[index / kRunLength];
     reach = std::max(reach, item.hull.end);
@@ -26,7 +26,7 @@ Windows::Windows(const Problem &problem, Placement &placement, uint64_t target,
 
 void Windows::move(uint32_t index, uint64_t offset) {
   placement.offsets[index] = offset;
-  if (getEnd(index) > target)
+  if (getEnd(index) > target && !problem.isPin(index))
     tooHigh.emplace(getEnd(index), index);
 }
 
@@ -37,9 +37,10 @@ std::optional<uint32_t> Windows::findHighest() {
   return std::nullopt;
 }
 
+/// Counts all pins as well, since they come first.
 uint32_t Windows::countStartsBefore(uint32_t section) const {
   return llvm::partition_point(
-             problem.getItems(),
+             problem.getFreeItems(),
              [&](const Item &item) { return item.hull.begin < section; }) -
          problem.getItems().begin();
 }
@@ -95,7 +96,8 @@ std::optional<uint32_t> Windows::findSupport(uint32_t upper) {
 Span Windows::choose(uint32_t index, uint32_t numItems, Random &random) const {
   Span window = problem[index].hull;
   uint32_t before = numItems / 4 + random.below(numItems / 2 + 1);
-  window.begin = problem[index - std::min(index, before)].hull.begin;
+  uint32_t numEarlier = index - problem.getPins().size();
+  window.begin = problem[index - std::min(numEarlier, before)].hull.begin;
   uint32_t last = countStartsBefore(window.end) + numItems - before;
   window.end = last < problem.size() ? problem[last].hull.begin
                                      : problem.getNumSections();
@@ -117,7 +119,7 @@ void Windows::addPins(Span window, uint64_t capacity, Problem &excerpt) {
   uint64_t bottom = 0, top = 0;
   auto finishPin = [&] {
     if (!previous.empty())
-      excerpt.addPin(bottom, top - bottom, previous);
+      excerpt.addPin(bottom, {top - bottom}, previous);
   };
   for (uint32_t index : crossing) {
     uint64_t offset = placement.offsets[index];
@@ -144,7 +146,9 @@ std::optional<Problem> Windows::extract(Span window, uint64_t capacity,
   inside.clear();
   crossing.clear();
   bool isSmall = visitLiveIn(window, [&](uint32_t index) {
-    (window.contains(problem[index].hull) ? inside : crossing).push_back(index);
+    bool canMove =
+        window.contains(problem[index].hull) && !problem.isPin(index);
+    (canMove ? inside : crossing).push_back(index);
     return inside.size() <= maxItems && crossing.size() <= 8 * size_t(maxItems);
   });
   if (!isSmall)

@@ -21,8 +21,8 @@
 
 namespace mlir::arena::packing {
 
-/// Edits a placement whose items are sorted by start. The placement's height is
-/// up to date once this is destroyed.
+/// Edits a placement whose free items are sorted by start. The placement's
+/// height is up to date once this is destroyed.
 class Windows {
 public:
   Windows(const Problem &problem, Placement &placement, uint64_t target,
@@ -31,7 +31,8 @@ public:
   Windows &operator=(const Windows &) = delete;
   ~Windows() { placement.height = problem.getHeight(placement.offsets); }
 
-  /// The highest item, if it ends above the target and there are steps left.
+  /// The highest free item, if it ends above the target and there are steps
+  /// left.
   std::optional<uint32_t> findHighest();
   /// Makes `findHighest` go on to the next highest.
   void skipHighest() { tooHigh.pop(); }
