@@ -4,6 +4,7 @@ project(ArenaPlanner VERSION 0.1.0 LANGUAGES C CXX)
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
 option(ARENA_PLANNER_TESTS "Build the tests" ${top_level})
 option(ARENA_PLANNER_WERROR "Treat compiler warnings as errors" OFF)
+option(ARENA_PLANNER_ASSERTIONS "Keep assertions and traces in any build type" OFF)
 option(ARENA_PLANNER_SANITIZE "Build with ASan and UBSan, using GCC" OFF)
 
 if(top_level AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -22,6 +22,7 @@ function(arena_planner_flags target)
     -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers
     -fno-semantic-interposition
     $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>
+    $<$<BOOL:${ARENA_PLANNER_ASSERTIONS}>:-UNDEBUG>
     $<$<BOOL:${ARENA_PLANNER_WERROR}>:-Werror>)
   add_dependencies(${target} ArenaPlannerIncGen)
 endfunction()

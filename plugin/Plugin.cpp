@@ -3,6 +3,7 @@
 #include "ArenaPlanner/Passes.h"
 #include "mlir/Tools/Plugins/PassPlugin.h"
 #include "llvm/Config/llvm-config.h"
+#include "llvm/Support/Debug.h"
 
 #include <cstdio>
 #include <cstdlib>
@@ -27,9 +28,20 @@ static void exitIfHostIsAnotherVersion() {
   std::exit(EXIT_FAILURE);
 }
 
+/// A release of mlir-opt has no `-debug-only`, although its LLVM can trace.
+static void enableTracesIfAsked() {
+#ifndef NDEBUG
+  if (const char *type = std::getenv("ARENA_PLANNER_DEBUG")) {
+    llvm::DebugFlag = true;
+    llvm::setCurrentDebugType(type);
+  }
+#endif
+}
+
 extern "C" LLVM_ATTRIBUTE_WEAK mlir::PassPluginLibraryInfo
 mlirGetPassPluginInfo() {
   exitIfHostIsAnotherVersion();
+  enableTracesIfAsked();
   return {MLIR_PLUGIN_API_VERSION, "ArenaPlanner", LLVM_VERSION_STRING,
           mlir::arena::registerArenaPlannerPasses};
 }

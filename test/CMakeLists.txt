@@ -26,6 +26,9 @@ if(ARENA_PLANNER_SANITIZE)
   set(host_bin "${CMAKE_CURRENT_BINARY_DIR}/host/bin")
   set(sanitize yes)
 endif()
+if(ARENA_PLANNER_ASSERTIONS)
+  set(assertions yes)
+endif()
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
 set(lit "${ARENA_PLANNER_LIT}" -sv "${CMAKE_CURRENT_BINARY_DIR}"

@@ -54,6 +54,8 @@ if config.data_dir:
     config.available_features.add("data")
 if config.other_mlir_opt:
     config.available_features.add("other-mlir")
+if config.assertions:
+    config.available_features.add("assertions")
 if not config.sanitize:
     config.available_features.add("unsanitized")
 if any(Path("/usr/lib/llvm-22/lib/clang/22/lib").glob("*/libclang_rt.asan*")) and shutil.which("clang-22"):

@@ -23,7 +23,7 @@ defvar planOptions = [
     "skyline (one fast pass), best-fit or first-fit (in time order), or "
     "trivial (no reuse)">,
   TextOption<"effort", "effort", "1",
-    "Multiplies the search's step budget">,
+    "Multiplies the search's step limit">,
   TextOption<"alignment", "alignment", "1",
     "The least alignment of every slot, a power of two">,
   TextOption<"addressing", "addressing", "bytes",
@@ -99,12 +99,12 @@ def ArenaOutline : Pass<"arena-outline", "::mlir::ModuleOp"> {
   let summary = "Keep planned loops as fast as they are on the heap";
   let description = [{
     LLVM knows that two results of `malloc` do not overlap, and optimizes loops
-    with that. Planning hides it. Run before `arena-plan`, this pass moves each
-    loop nest and linalg op into a private function, and marks as `llvm.noalias`
-    each buffer that is provably distinct from the nest's others. LLVM inlines
-    these functions again, and the arena does not grow. An `scf.for` around an
-    integer dot product gets a `loop_annotation`, so that LLVM vectorizes the
-    product itself.
+    with that. Planning hides it. This pass, which `arena-to-llvm` runs, moves
+    each loop nest and linalg op into a private function, and marks as
+    `llvm.noalias` each buffer that is provably distinct from the nest's others.
+    LLVM inlines these functions again. It also works before `arena-plan`, and
+    the arena does not grow. An `scf.for` around an integer dot product gets a
+    `loop_annotation`, so that LLVM vectorizes the product itself.
 
     A nest that allocates, calls, or uses an atomic or unknown op stays in
     place, and the nests inside it are tried. The pass is only of use to code

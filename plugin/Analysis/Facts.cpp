@@ -7,31 +7,16 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/Facts.h"
-#include "Analysis/Aliasing.h"
-#include "Analysis/SiteSizes.h"
-#include "Analysis/SlotSharing.h"
+#include "Analysis/Lifetimes/FlowGraphBuilder.h"
+#include "Analysis/Lifetimes/SlotSharing.h"
+#include "Analysis/Program/Aliasing.h"
+#include "Analysis/Sizes/SiteSizes.h"
+#include "llvm/Support/Debug.h"
+
+#define DEBUG_TYPE "arena-plan"
 
 using namespace mlir;
 using namespace mlir::arena;
-
-bool Demands::include(const Demands &other) {
-  auto getKey = [&] {
-    return std::make_tuple(alignment, results, traffic, escape, veto, isUsed,
-                           isAddressUsed, isWritten, isCarried);
-  };
-  auto before = getKey();
-  alignment = std::max(alignment, other.alignment);
-  results |= other.results;
-  // A sum would not converge round a loop.
-  traffic = std::max(traffic, other.traffic);
-  escape = escape ? escape : other.escape;
-  veto = veto ? veto : other.veto;
-  isUsed |= other.isUsed;
-  isAddressUsed |= other.isAddressUsed;
-  isWritten |= other.isWritten;
-  isCarried |= other.isCarried;
-  return getKey() != before;
-}
 
 void Facts::forEachSiteIn(unsigned procedure, ArrayRef<unsigned> occupants,
                           function_ref<void(unsigned)> visit) const {
@@ -63,13 +48,37 @@ static void reserveArenaArgument(const Procedure &procedure,
     result.parameters.front().demands.veto = procedure.op;
 }
 
+[[maybe_unused]] static void traceLifetimes(const Procedure &procedure,
+                                            const FlowGraph &graph,
+                                            const Lifetimes &lifetimes) {
+  raw_ostream &os = llvm::dbgs();
+  os << "lifetimes in " << procedure.op->getLoc() << "\n";
+  for (auto [index, node] : llvm::enumerate(graph.nodes)) {
+    os << "  node " << index << ", ";
+    if (node.value)
+      os << node.value.getLoc();
+    else
+      os << "a slot for call " << node.call;
+    os << ": " << lifetimes.ofBuffer[index];
+    if (node.demands.escape)
+      os << ", escapes at " << node.demands.escape->getLoc();
+    os << "\n";
+  }
+  for (FlowGraph::Edge edge : graph.edges)
+    os << "  node " << edge.source << " flows into " << edge.target << "\n";
+  for (const auto &[node, skip] : lifetimes.skips)
+    os << "  node " << node << " is skipped: " << describe(skip.reason).id
+       << "\n";
+}
+
 /// Returns whether any site was skipped.
 static bool analyzeProcedure(unsigned index, const AnalysisContext &context,
                              Facts &facts) {
   ProcedureFacts &result = facts.procedures[index] = {};
-  FlowGraph graph = buildFlowGraph(index, context, result);
+  FlowGraph graph = FlowGraphBuilder(index, context, result).run();
   Lifetimes lifetimes = computeLifetimes(graph, index, context, result);
   requestSlots(graph, lifetimes, context, result);
+  LLVM_DEBUG(traceLifetimes(facts.program.procedures[index], graph, lifetimes));
   if (context.settings.mode == ArenaMode::Arg &&
       facts.hierarchy.hosting[index].frame == FrameKind::Root)
     reserveArenaArgument(facts.program.procedures[index], result);
@@ -160,8 +169,12 @@ FailureOr<Facts> Facts::gather(Operation *root, const Settings &settings) {
 
   OwnershipQueries queries(program);
   FreeGroups groups(program, queries);
-  AnalysisContext context{facts, settings, queries, concurrency, bounds};
+  SymbolTableCollection symbols;
+  AnalysisContext context{program,          facts.hierarchy, facts.dead,
+                          facts.procedures, settings,        queries,
+                          concurrency,      bounds,          symbols};
   for (bool skippedAny = true; skippedAny;) {
+    LLVM_DEBUG(llvm::dbgs() << "analysing all procedures\n");
     groups.spreadSkips(program);
     facts.dead = DeadCode::find(program, groups, queries);
     facts.usesAddresses = false;

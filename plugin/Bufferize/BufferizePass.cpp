@@ -110,13 +110,16 @@ static LogicalResult prepareForAnalysis(ModuleOp module) {
     restoreUpdates(function, rewritten);
 
   TensorAliases aliases(functions);
-  StaleUseFinder staleUses(module, functions, aliases);
+  FailureOr<Program> program = Program::collect(module);
+  if (failed(program))
+    return failure();
+  StaleUseFinder staleUses(*program, functions, aliases);
   if (failed(redefineBlockArguments(module, aliases)) ||
       failed(copyInHiddenLoops(module, aliases)) ||
       failed(copyBeforeOverwriting(module, staleUses)))
     return failure();
   separateSources(module);
-  splitFamilies(module, aliases);
+  splitAliasSets(module, aliases);
   moveConstantsToGlobals(module);
   return success();
 }

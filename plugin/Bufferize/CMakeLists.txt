@@ -1,12 +1,11 @@
 target_sources(ArenaPlannerObjects PRIVATE
-  Accumulators.cpp
+  AliasSets.cpp
   BufferizePass.cpp
   Canonicalize.cpp
   CheckTensors.cpp
   Concatenations.cpp
   Deallocate.cpp
   DeliverResults.cpp
-  Families.cpp
   Functions.cpp
   Fuse.cpp
   HiddenLoops.cpp
@@ -15,6 +14,7 @@ target_sources(ArenaPlannerObjects PRIVATE
   LowerGlobals.cpp
   LowerTosa.cpp
   MarkOwnership.cpp
+  NestReductions.cpp
   SharedResults.cpp
   Sources.cpp
   StaleUses.cpp

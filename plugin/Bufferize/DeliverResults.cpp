@@ -9,6 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Analysis/Program/Uses.h"
 #include "ArenaPlanner/Passes.h"
 #include "Bufferize/Functions.h"
 #include "Bufferize/Marks.h"
@@ -100,19 +101,19 @@ public:
 
 private:
   BlockArgument deliver(func::FuncOp function, unsigned index,
-                        const Functions &functions);
+                        SymbolTableCollection &symbols);
   void deliverAll(func::FuncOp function, ArrayRef<Operation *> calls,
-                  const Functions &functions);
+                  SymbolTableCollection &symbols);
 };
 } // namespace
 
-static bool writes(OpOperand &use) {
+static bool certainlyWrites(OpOperand &use) {
   return hasEffect<MemoryEffects::Write>(use.getOwner(), use.get());
 }
 
 /// Returns the argument that holds the result from now on, or null.
 BlockArgument DeliverResultsPass::deliver(func::FuncOp function, unsigned index,
-                                          const Functions &functions) {
+                                          SymbolTableCollection &symbols) {
   OpBuilder builder(function.getContext());
   NamedAttrList attributes(function.getResultAttrDict(index));
   if (!attributes.erase(kTensorResultMark))
@@ -128,20 +129,20 @@ BlockArgument DeliverResultsPass::deliver(func::FuncOp function, unsigned index,
     return argument;
   // In the arena, the bytes of an input that is only read are reused.
   if (argument && allowed && allowed.getInt() == argument.getArgNumber() &&
-      (!ioInArena || functions.hasUse(argument, writes)))
+      (!ioInArena || hasUse(argument, symbols, certainlyWrites)))
     return argument;
 
   Type type = function.getResultTypes()[index];
   memref::AllocOp alloc =
       result ? getReturnedAlloc(function, result) : memref::AllocOp();
   if (alloc && alloc->hasAttr(kManualMark) &&
-      functions.hasUse(alloc, [](OpOperand &use) {
+      hasUse(alloc, symbols, [](OpOperand &use) {
         return !isa<func::ReturnOp>(use.getOwner()) && freesOrKeeps(use);
       }))
     alloc = {};
   if (!isStaticAndDense(type) || (!alloc && !isExposed))
     return {};
-  attributes.set("bufferize.result", builder.getUnitAttr());
+  attributes.set(kResultArgumentAttrName, builder.getUnitAttr());
   (void)function.insertArgument(function.getNumArguments(), type,
                                 attributes.getDictionary(builder.getContext()),
                                 alloc ? alloc.getLoc() : function.getLoc());
@@ -160,11 +161,11 @@ BlockArgument DeliverResultsPass::deliver(func::FuncOp function, unsigned index,
 
 void DeliverResultsPass::deliverAll(func::FuncOp function,
                                     ArrayRef<Operation *> calls,
-                                    const Functions &functions) {
+                                    SymbolTableCollection &symbols) {
   SmallVector<BlockArgument> arguments;
   BitVector delivered;
   for (unsigned index : llvm::seq(function.getNumResults())) {
-    arguments.push_back(deliver(function, index, functions));
+    arguments.push_back(deliver(function, index, symbols));
     delivered.push_back(arguments.back() != nullptr);
   }
   if (delivered.none())
@@ -179,6 +180,7 @@ void DeliverResultsPass::deliverAll(func::FuncOp function,
 void DeliverResultsPass::runOnOperation() {
   ModuleOp module = getOperation();
   Functions functions(module);
+  SymbolTableCollection symbols;
   DenseMap<Operation *, SmallVector<Operation *>> calls;
   // The signature of a function whose address is taken is not ours to change.
   DenseSet<StringAttr> addressesTaken;
@@ -194,11 +196,11 @@ void DeliverResultsPass::runOnOperation() {
   // Callees first: their results become allocations that a caller may return.
   for (func::FuncOp function : functions.getCalleesFirst()) {
     if (!addressesTaken.contains(function.getSymNameAttr()))
-      deliverAll(function, calls.lookup(function), functions);
+      deliverAll(function, calls.lookup(function), symbols);
     // Bufferization has removed the attribute that planning looks for.
     for (unsigned index : llvm::seq(function.getNumArguments()))
       if (function.removeArgAttr(index, readOnlyMark) && ioInArena)
-        function.setArgAttr(index, kWritableMark,
+        function.setArgAttr(index, kWritableAttrName,
                             BoolAttr::get(&getContext(), false));
     for (unsigned index : llvm::seq(function.getNumResults()))
       function.removeResultAttr(index, argumentMark);

@@ -9,7 +9,7 @@
 
 namespace mlir::arena {
 
-/// Looks up callees in constant time, and follows buffers into them.
+/// Looks up callees in constant time.
 class Functions {
 public:
   explicit Functions(ModuleOp module) : module(module), symbols(module) {}
@@ -20,24 +20,12 @@ public:
   /// The function that `op` calls, or null if `op` is no `func.call`.
   func::FuncOp getCallee(Operation *op) const;
 
-  /// Whether any use of the memref `buffer` satisfies `matches`. Views, and
-  /// calls of functions whose body is final, are followed instead.
-  bool hasUse(Value buffer, function_ref<bool(OpOperand &)> matches) const;
-  /// Whether anything but reading may be done with `buffer`.
-  bool mayBeWritten(Value buffer) const;
-
   const SymbolTable &getSymbols() const { return symbols; }
 
 private:
   ModuleOp module;
   SymbolTable symbols;
 };
-
-/// Whether `use`, of a memref, does no more than read or describe it.
-bool onlyReads(OpOperand &use);
-
-/// Whether `use` frees a memref, or sends it where its uses are out of sight.
-bool freesOrKeeps(OpOperand &use);
 
 } // namespace mlir::arena
 

@@ -9,6 +9,7 @@
 #include "ArenaPlanner/Passes.h"
 #include "Bufferize/Canonicalize.h"
 #include "Support/Compat.h"
+#include "Support/Nested.h"
 #include "Support/StockPasses.h"
 #include "Support/Tensors.h"
 
@@ -61,14 +62,11 @@ static bool mayOverwriteOperand(Operation *op, Operation *reader) {
                         }) &&
            findHome(destination) != Home::Temporary;
   };
-  return op
-      ->walk([&](Operation *nested) {
-        for (OpResult result : nested->getResults())
-          if (isOperand(getDestination(result)))
-            return WalkResult::interrupt();
-        return WalkResult::advance();
-      })
-      .wasInterrupted();
+  return anyNested(op, [&](Operation *nested) {
+    return llvm::any_of(nested->getResults(), [&](OpResult result) {
+      return isOperand(getDestination(result));
+    });
+  });
 }
 
 /// Whether `producer` can run where `consumer` is, no more often than before,

@@ -6,6 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Analysis/Program/Uses.h"
 #include "ArenaPlanner/Passes.h"
 #include "Bufferize/Marks.h"
 #include "Bufferize/Preparations.h"
@@ -35,7 +36,8 @@ static void markInterface(func::FuncOp function, const TensorAliases &aliases) {
   Builder builder(function);
   for (BlockArgument argument : function.getArguments()) {
     unsigned number = argument.getArgNumber();
-    auto writable = function.getArgAttrOfType<BoolAttr>(number, kWritableMark);
+    auto writable =
+        function.getArgAttrOfType<BoolAttr>(number, kWritableAttrName);
     bool isReadOnly = writable && !writable.getValue();
     if (isReadOnly)
       function.setArgAttr(number, kReadOnlyMark, builder.getUnitAttr());
@@ -51,7 +53,8 @@ static void markInterface(func::FuncOp function, const TensorAliases &aliases) {
     TensorAliases::Fate fate = aliases.findFate(argument);
     bool isWritten = fate.isWritten && !isReadOnly;
     if (!isWritten)
-      function.setArgAttr(number, kWritableMark, builder.getBoolAttr(false));
+      function.setArgAttr(number, kWritableAttrName,
+                          builder.getBoolAttr(false));
     for (unsigned result : fate.results) {
       bool isInPlace = aliases.getUpdatedArgument(function, result) == number;
       if (isInPlace && isWritten)
@@ -117,9 +120,10 @@ struct MarkOwnershipPass
   void runOnOperation() override {
     ModuleOp module = getOperation();
     Functions functions(module);
+    SymbolTableCollection symbols;
     module.walk([&](ToBufferOp op) {
       if (isa<RankedTensorType>(op.getTensor().getType()) &&
-          functions.hasUse(op, freesOrKeeps))
+          hasUse(op, symbols, freesOrKeeps))
         copyToOwnBuffer(op);
     });
     module.walk(keepDestination);
@@ -132,7 +136,10 @@ struct MarkOwnershipPass
         markInterface(function, aliases);
     }
 
-    StaleUseFinder staleUses(module, functions, aliases);
+    FailureOr<Program> program = Program::collect(module);
+    if (failed(program))
+      return signalPassFailure();
+    StaleUseFinder staleUses(*program, functions, aliases);
     auto unit = UnitAttr::get(&getContext());
     module.walk([&](Operation *op) {
       if (auto load = dyn_cast<bufferization::ToTensorOp>(op)) {

@@ -9,7 +9,7 @@
 #ifndef ARENAPLANNER_BUFFERIZE_MARKS_H
 #define ARENAPLANNER_BUFFERIZE_MARKS_H
 
-#include "llvm/ADT/StringRef.h"
+#include "Support/Attributes.h"
 
 namespace mlir::arena {
 
@@ -29,7 +29,6 @@ constexpr llvm::StringLiteral kSnapshotMark = "arena.snapshot";
 // These are MLIR's own.
 /// On an op that allocates or frees a buffer which the program manages itself.
 constexpr llvm::StringLiteral kManualMark = "bufferization.manual_deallocation";
-constexpr llvm::StringLiteral kWritableMark = "bufferization.writable";
 constexpr llvm::StringLiteral kAccessMark = "bufferization.access";
 
 } // namespace mlir::arena

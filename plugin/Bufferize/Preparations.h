@@ -44,7 +44,7 @@ void separateSources(Operation *root);
 
 /// Hides from one-shot analysis that very many tensors share a buffer, where
 /// that cannot lead to a conflict.
-void splitFamilies(ModuleOp module, const TensorAliases &aliases);
+void splitAliasSets(ModuleOp module, const TensorAliases &aliases);
 
 /// Replaces each constant tensor by a view of a global. Bufferization would
 /// search the whole module for each, and align it to 64 bytes.

@@ -5,13 +5,14 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Analysis/Program/Aliasing.h"
+#include "Analysis/Program/Uses.h"
 #include "ArenaPlanner/Passes.h"
 #include "Bufferize/Functions.h"
 #include "Bufferize/Marks.h"
 #include "Support/Compat.h"
 #include "Support/Linkage.h"
 
-#include "mlir/Dialect/Bufferization/Transforms/BufferViewFlowAnalysis.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
@@ -23,19 +24,25 @@ namespace mlir::arena {
 using namespace mlir;
 using namespace mlir::arena;
 
-/// The values that `buffer` may stem from, itself included.
-static DenseSet<Value> findSources(Value buffer,
-                                   const BufferViewFlowAnalysis &flow) {
-  DenseSet<Value> sources;
-  SmallVector<Value> worklist = {buffer};
-  while (!worklist.empty()) {
-    Value next = worklist.pop_back_val();
-    if (!isa<BaseMemRefType>(next.getType()) || sources.contains(next))
-      continue;
-    for (Value source : flow.resolveReverse(next))
-      if (auto call = source.getDefiningOp<func::CallOp>();
-          sources.insert(source).second && call)
-        llvm::append_range(worklist, call.getOperands());
+/// The values of its function that `buffer` may stem from, itself included.
+static SetVector<Value> findSources(Value buffer) {
+  SetVector<Value> sources;
+  auto add = [&](Value value) {
+    if (isBuffer(value))
+      sources.insert(value);
+  };
+  add(buffer);
+  for (size_t next = 0; next < sources.size(); ++next) {
+    if (Value viewed = getViewSource(sources[next])) {
+      add(viewed);
+    } else if (auto merged = getMergeSources(sources[next])) {
+      for (OpOperand *source : *merged)
+        add(source->get());
+    } else if (Operation *op = sources[next].getDefiningOp()) {
+      // A call, or an unknown op, may return any buffer that it sees.
+      op->walk(
+          [&](Operation *inner) { llvm::for_each(inner->getOperands(), add); });
+    }
   }
   return sources;
 }
@@ -45,11 +52,10 @@ static BitVector findSharedResults(func::FuncOp function) {
   BitVector shared(function.getNumResults());
   if (shared.empty() || function.isExternal())
     return shared;
-  BufferViewFlowAnalysis flow(function);
   for (auto exit : function.getOps<func::ReturnOp>()) {
     DenseMap<Value, unsigned> firstResults;
     for (auto [index, buffer] : llvm::enumerate(exit.getOperands())) {
-      for (Value source : findSources(buffer, flow)) {
+      for (Value source : findSources(buffer)) {
         unsigned first = firstResults.try_emplace(source, index).first->second;
         if (first != index || source.getDefiningOp<memref::GetGlobalOp>())
           shared.set(index).set(first);
@@ -97,11 +103,18 @@ static LogicalResult separateHeapResults(func::FuncOp function,
   return success();
 }
 
+/// Returning a result counts, so no sharing passes two calls.
+static bool mayLeadToWrite(OpOperand &use) {
+  return mayWrite(use) || freesOrKeeps(use) ||
+         isa<memref::ExtractAlignedPointerAsIndexOp>(use.getOwner());
+}
+
 namespace {
 struct CopySharedResultsPass
     : arena::impl::ArenaCopySharedResultsBase<CopySharedResultsPass> {
   void runOnOperation() override {
     Functions functions(getOperation());
+    SymbolTableCollection symbols;
     DenseMap<Operation *, BitVector> sharedResults;
     for (auto function : getOperation().getOps<func::FuncOp>()) {
       BitVector &shared = sharedResults[function] = findSharedResults(function);
@@ -109,13 +122,12 @@ struct CopySharedResultsPass
           failed(separateHeapResults(function, shared)))
         return signalPassFailure();
     }
-    // Returning a result counts as a write, so no sharing passes two calls.
     getOperation().walk([&](func::CallOp call) {
       for (unsigned index :
            sharedResults[functions.getCallee(call)].set_bits()) {
         Value result = call.getResult(index);
         auto uses = llvm::to_vector(llvm::make_pointer_range(result.getUses()));
-        if (functions.mayBeWritten(result) &&
+        if (hasUse(result, symbols, mayLeadToWrite) &&
             failed(giveCopy(result, uses, call->getNextNode())))
           signalPassFailure();
       }

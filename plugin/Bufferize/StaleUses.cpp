@@ -1,8 +1,16 @@
 //===- StaleUses.cpp - Tensors whose memory is overwritten ----------------===//
+//
+// Sweeps the block after a `to_tensor`. At each op that may overwrite the
+// memref, the uses that are still to come turn stale.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Bufferize/StaleUses.h"
+#include "Analysis/Program/Aliasing.h"
+#include "Analysis/Program/Uses.h"
 #include "Support/Compat.h"
 #include "Support/Linkage.h"
+#include "Support/Nested.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -14,29 +22,22 @@ using namespace mlir::arena;
 static bool mayWriteMemRef(OpOperand &use) {
   if (auto view = dyn_cast<bufferization::ToTensorOp>(use.getOwner()))
     return view.getWritable();
-  return isa<BaseMemRefType>(use.get().getType()) && !onlyReads(use) &&
-         !isMemoryEffectFree(use.getOwner()) &&
-         !isa<func::CallOp>(use.getOwner());
+  Operation *user = use.getOwner();
+  return isBuffer(use.get()) && !isa<func::CallOp>(user) &&
+         (mayWrite(use) || isa<bufferization::DeallocOp>(user) ||
+          hasEffect<MemoryEffects::Free>(user, use.get()));
 }
 
-static bool hasNested(Operation *root,
-                      function_ref<bool(Operation *)> matches) {
-  return root
-      ->walk([&](Operation *op) {
-        return matches(op) ? WalkResult::interrupt() : WalkResult::advance();
-      })
-      .wasInterrupted();
-}
-
-StaleUseFinder::StaleUseFinder(ModuleOp module, const Functions &functions,
+StaleUseFinder::StaleUseFinder(const Program &program,
+                               const Functions &functions,
                                const TensorAliases &aliases)
-    : functions(functions), aliases(aliases), buffers(module) {
-  auto mayWrite = [&](Operation *op) {
+    : functions(functions), aliases(aliases), buffers(program) {
+  auto mayWriteAny = [&](Operation *op) {
     return mayCallWriter(op) ||
            llvm::any_of(op->getOpOperands(), mayWriteMemRef);
   };
   for (func::FuncOp function : functions.getCalleesFirst())
-    if (!mayBeReplaced(function) && !hasNested(function, mayWrite))
+    if (!mayBeReplaced(function) && !anyNested(function, mayWriteAny))
       harmless.insert(function);
 }
 
@@ -53,7 +54,7 @@ bool StaleUseFinder::isConstant(Value buffer) const {
 }
 
 bool StaleUseFinder::mayOverwrite(Operation *root, Value buffer) {
-  return hasNested(root, [&](Operation *op) {
+  return anyNested(root, [&](Operation *op) {
     return mayCallWriter(op) ||
            llvm::any_of(op->getOpOperands(), [&](OpOperand &use) {
              return mayWriteMemRef(use) &&

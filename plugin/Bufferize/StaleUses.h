@@ -9,7 +9,7 @@
 #ifndef ARENAPLANNER_BUFFERIZE_STALEUSES_H
 #define ARENAPLANNER_BUFFERIZE_STALEUSES_H
 
-#include "Analysis/DistinctBuffers.h"
+#include "Analysis/Program/DistinctBuffers.h"
 #include "Bufferize/TensorAliases.h"
 
 namespace mlir::bufferization {
@@ -26,7 +26,7 @@ struct StaleUse {
 
 class StaleUseFinder {
 public:
-  StaleUseFinder(ModuleOp module, const Functions &functions,
+  StaleUseFinder(const Program &program, const Functions &functions,
                  const TensorAliases &aliases);
 
   /// The stale uses of `load`, and of the tensors that may share its buffer.

@@ -1,4 +1,9 @@
 //===- TensorAliases.cpp - Which tensors may share a buffer ---------------===//
+//
+// Functions are summed up callees first: for each tensor argument, whether it
+// is written and which results it may become. A call then costs one lookup.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Bufferize/TensorAliases.h"
 #include "Bufferize/Marks.h"
@@ -71,7 +76,8 @@ bool TensorAliases::isWrite(OpOperand &use) const {
     unsigned number = use.getOperandNumber();
     if (auto access = callee.getArgAttrOfType<StringAttr>(number, kAccessMark))
       return access.getValue().contains("write");
-    auto writable = callee.getArgAttrOfType<BoolAttr>(number, kWritableMark);
+    auto writable =
+        callee.getArgAttrOfType<BoolAttr>(number, kWritableAttrName);
     const Fate *fate = getFateInCallee(use);
     return !fate || (fate->isWritten && (!writable || writable.getValue()));
   }

@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "ArenaPlanner/Passes.h"
+#include "Support/Nested.h"
 #include "Support/StockPasses.h"
 
 #include "Support/Compat.h"
@@ -50,11 +51,9 @@ static void simplifyVectorOps(ModuleOp module) {
       patterns, /*force32BitVectorIndices=*/false);
   FrozenRewritePatternSet frozen(std::move(patterns));
   for (Operation &op : module.getOps())
-    if (op.walk([](Operation *nested) {
-            return isa_and_present<vector::VectorDialect>(nested->getDialect())
-                       ? WalkResult::interrupt()
-                       : WalkResult::advance();
-          }).wasInterrupted())
+    if (anyNested(&op, [](Operation *nested) {
+          return isa_and_present<vector::VectorDialect>(nested->getDialect());
+        }))
       applyTopDown<GreedyRewriteConfig>(&op, frozen);
 }
 

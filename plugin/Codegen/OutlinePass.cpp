@@ -10,10 +10,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Analysis/DistinctBuffers.h"
+#include "Analysis/Program/DistinctBuffers.h"
 #include "ArenaPlanner/Passes.h"
 #include "Codegen/LoopHints.h"
 #include "Support/Compat.h"
+#include "Support/Nested.h"
 
 #include "mlir/Dialect/Affine/IR/AffineMemoryOpInterfaces.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -42,6 +43,14 @@ constexpr unsigned kMaxViewDepth = 32;
 //===----------------------------------------------------------------------===//
 // Choosing nests
 //===----------------------------------------------------------------------===//
+
+/// Whether `op` only describes its first operand's memory in another way.
+static bool isPureView(Operation *op) {
+  return isa_and_present<
+      memref::CastOp, memref::CollapseShapeOp, memref::ExpandShapeOp,
+      memref::ExtractStridedMetadataOp, memref::ReinterpretCastOp,
+      memref::SubViewOp, memref::TransposeOp, memref::ViewOp>(op);
+}
 
 namespace {
 /// What an op needs from its surroundings.
@@ -145,12 +154,10 @@ static bool isMovableNest(Operation *op) {
       !(isa<LoopLikeOpInterface>(op) || isInDialect(op, {"linalg"})) ||
       !llvm::all_of(op->getResultTypes(), isPlainData))
     return false;
-  return !op->walk<WalkOrder::PreOrder>([](Operation *inner) {
-              // A slice stands for an allocation, whose bytes are reused.
-              return isSelfContained(inner) && !isSlice(inner)
-                         ? WalkResult::advance()
-                         : WalkResult::interrupt();
-            }).wasInterrupted();
+  // A slice stands for an allocation, whose bytes are reused.
+  return !anyNested(op, [](Operation *inner) {
+    return !isSelfContained(inner) || isSlice(inner);
+  });
 }
 
 /// Returns for each of the nest's buffers whether it is distinct from all the
@@ -292,7 +299,10 @@ namespace {
 struct OutlinePass : arena::impl::ArenaOutlineBase<OutlinePass> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    DistinctBuffers analysis(module);
+    FailureOr<Program> program = Program::collect(module);
+    if (failed(program))
+      return signalPassFailure();
+    DistinctBuffers analysis(*program);
     std::vector<std::pair<Operation *, SmallVector<bool>>> nests;
     auto visit = [&](Operation *op) {
       if (isMovableNest(op)) {

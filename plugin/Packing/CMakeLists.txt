@@ -1,7 +1,6 @@
 # A target of its own, so that its tests and benchmarks need not link MLIR.
 add_library(ArenaPlannerPackingObjects OBJECT
   Bounds.cpp
-  Packing.cpp
   Pins.cpp
   Problem.cpp
   Verify.cpp
@@ -9,6 +8,7 @@ add_library(ArenaPlannerPackingObjects OBJECT
   Solvers/Blocks.cpp
   Solvers/Cliques.cpp
   Solvers/Fit.cpp
+  Solvers/Pack.cpp
   Solvers/Portfolio.cpp
   Solvers/Ranking.cpp
   Solvers/Search.cpp

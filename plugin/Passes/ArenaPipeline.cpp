@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Passes/Options.h"
+#include "Support/Nested.h"
 #include "Support/StockPasses.h"
 
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -51,15 +52,11 @@ static bool usesTensors(ModuleOp module) {
   auto hasTensor = [](TypeRange types) {
     return llvm::any_of(types, llvm::IsaPred<TensorType>);
   };
-  return module
-      .walk([&](Operation *op) {
-        auto function = dyn_cast<FunctionOpInterface>(op);
-        return hasTensor(op->getResultTypes()) ||
-                       (function && hasTensor(function.getArgumentTypes()))
-                   ? WalkResult::interrupt()
-                   : WalkResult::advance();
-      })
-      .wasInterrupted();
+  return anyNested(module, [&](Operation *op) {
+    auto function = dyn_cast<FunctionOpInterface>(op);
+    return hasTensor(op->getResultTypes()) ||
+           (function && hasTensor(function.getArgumentTypes()));
+  });
 }
 
 namespace {

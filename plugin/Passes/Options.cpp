@@ -1,4 +1,9 @@
 //===- Options.cpp - From the options' text to Settings -------------------===//
+//
+// Each option is parsed by itself, then against the others, and then against
+// the op that the pass runs on.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Passes/Options.h"
 #include "Passes/ByteSize.h"

@@ -1,4 +1,9 @@
 //===- Arenas.cpp - From root frames to arenas ----------------------------===//
+//
+// Each part of a root frame is an arena of its own, except that in global mode
+// all roots share one arena for each pool.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Planning/Arenas.h"
 #include "mlir/IR/SymbolTable.h"

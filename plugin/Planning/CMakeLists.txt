@@ -1,6 +1,6 @@
 target_sources(ArenaPlannerObjects PRIVATE
   Arenas.cpp
-  Layout.cpp
+  LayoutBuilder.cpp
   PartPacker.cpp
   Planner.cpp
   PublicPlan.cpp

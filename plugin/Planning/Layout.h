@@ -1,7 +1,7 @@
 //===- Layout.h - An offset for every slot ----------------------*- C++ -*-===//
 //
-// Frames are packed bottom-up. A callee's frame is one block in each caller,
-// and a parallel region's is a row of blocks, one for each instance:
+// A frame is the bytes of one activation. Its tenants are slots and nested
+// frames: a callee's, and one for each instance of a parallel region.
 //
 //   @main  | a | frame of @f   | b |
 //   @f         | c | d | d | d |
@@ -41,7 +41,7 @@ struct Pool {
 
 /// What takes up bytes in a frame: one of a procedure's slots, the frame of one
 /// of its calls, or all the frames of one of its scopes.
-struct Item {
+struct Tenant {
   enum Kind : uint8_t { Slot, Call, Scope };
 
   Kind kind;
@@ -52,14 +52,14 @@ struct Item {
 /// The part of a frame that is in one pool.
 struct FramePart {
   unsigned pool = 0;
-  std::vector<Item> items;
-  /// For each item, in the time of the procedure that owns the frame.
+  std::vector<Tenant> tenants;
+  /// For each tenant, in the time of the procedure that owns the frame.
   std::vector<packing::Buffer> buffers;
   std::vector<uint64_t> offsets;
   Footprint footprint;
   uint64_t lowerBound = 0;
-  /// From the first point at which any item is live to the last.
-  Span span;
+  /// From the first point at which any tenant is live to the last.
+  Segment segment;
   /// The most bytes that are known to be live at once, and when.
   uint64_t peakLoad = 0;
   Time peakTime = 0;
@@ -71,10 +71,11 @@ struct Frame {
   /// Sorted by pool, once packed.
   SmallVector<FramePart, 0> parts;
 
-  const FramePart *findPart(unsigned pool) const {
+  const FramePart &getPart(unsigned pool) const {
     const auto *part = llvm::find_if(
         parts, [&](const FramePart &part) { return part.pool == pool; });
-    return part == parts.end() ? nullptr : part;
+    assert(part != parts.end() && "the frame has nothing in this pool");
+    return *part;
   }
 };
 
@@ -118,11 +119,18 @@ struct Layout {
   const Frame &getFrame(unsigned procedure, unsigned scope = 0) const {
     return frames[procedures[procedure].frames[scope]];
   }
-  /// The frame of the call or scope that `item` is.
-  unsigned getNestedFrame(const Facts &facts, Item item) const;
-  const FramePart &getNestedPart(const Facts &facts, Item item,
+  /// The frame of the call or scope that `tenant` is.
+  unsigned getNestedFrame(const Facts &facts, Tenant tenant) const {
+    assert(tenant.kind != Tenant::Slot && "a slot is no frame");
+    if (tenant.kind == Tenant::Scope)
+      return procedures[tenant.procedure].frames[tenant.index];
+    unsigned callee =
+        facts.procedures[tenant.procedure].calls[tenant.index].callee;
+    return procedures[callee].frames.front();
+  }
+  const FramePart &getNestedPart(const Facts &facts, Tenant tenant,
                                  unsigned pool) const {
-    return *frames[getNestedFrame(facts, item)].findPart(pool);
+    return frames[getNestedFrame(facts, tenant)].getPart(pool);
   }
 
   std::vector<Pool> pools;
@@ -134,22 +142,6 @@ struct Layout {
   /// Whether `Strategy::nestedQuarters` made any difference.
   bool hasNestedTiers = false;
 };
-
-/// What to vary when a layout is over its limits.
-struct Strategy {
-  uint64_t effortFactor = 1;
-  /// Aim the search at the budget, not at the lower bound.
-  bool aimsAtBudget = false;
-  /// Fill the fast tiers with the largest buffers, not the busiest.
-  bool fillsTiersBySize = false;
-  /// The quarters of each fast tier that a frame may fill if others can be
-  /// live beside it. It is packed before they are, and cannot know their needs.
-  unsigned nestedQuarters = 4;
-};
-
-/// Fails with an error if a size overflows.
-FailureOr<Layout> layOut(const Facts &facts, const Settings &settings,
-                         Strategy strategy = {});
 
 } // namespace mlir::arena
 

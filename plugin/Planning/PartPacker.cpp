@@ -1,4 +1,9 @@
-//===- PartPacker.cpp - Packs frames on one step budget -------------------===//
+//===- PartPacker.cpp - Packs frames within one step limit ----------------===//
+//
+// The only caller of the packer, and of its checker. Typed pools and the gaps
+// of `sanitize` are expressed as sizes, so that the packer knows neither.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Planning/PartPacker.h"
 #include "Planning/SanitizerRuntime.h"
@@ -17,21 +22,21 @@ LogicalResult arena::emitOverflowError(const Procedure &owner) {
 }
 
 PartPacker::PartPacker(const Facts &facts, const Settings &settings,
-                       Strategy strategy)
+                       uint64_t effortFactor)
     : algorithm(settings.algorithm),
-      effortInThousandths(settings.effortInThousandths * strategy.effortFactor),
+      effortInThousandths(settings.effortInThousandths * effortFactor),
       sanitize(settings.sanitize) {
   for (const ProcedureFacts &procedure : facts.procedures) {
-    itemsLeft += procedure.slots.size() - procedure.resultSlots.size();
-    itemsLeft += llvm::count_if(procedure.calls, [&](const CallFacts &call) {
-      return facts.hierarchy.hosting[call.callee].isOneBlockInCaller();
+    tenantsLeft += procedure.slots.size() - procedure.resultSlots.size();
+    tenantsLeft += llvm::count_if(procedure.calls, [&](const CallFacts &call) {
+      return facts.hierarchy.hosting[call.callee].isNestedInCaller();
     });
   }
-  stepsLeft = getSteps(itemsLeft);
+  stepsLeft = getSteps(tenantsLeft);
 }
 
-uint64_t PartPacker::getSteps(size_t numItems) const {
-  return llvm::SaturatingMultiply(packing::getDefaultSteps(numItems),
+uint64_t PartPacker::getSteps(size_t numTenants) const {
+  return llvm::SaturatingMultiply(packing::getDefaultSteps(numTenants),
                                   effortInThousandths) /
          1000;
 }
@@ -42,13 +47,14 @@ uint64_t PartPacker::getSteps(size_t numItems) const {
 static std::vector<packing::Buffer> restate(const FramePart &part,
                                             uint64_t unit, uint64_t gap) {
   std::vector<packing::Buffer> buffers = part.buffers;
-  for (auto [item, buffer] : llvm::zip_equal(part.items, buffers)) {
+  for (auto [tenant, buffer] : llvm::zip_equal(part.tenants, buffers)) {
+    assert(buffer.size % unit == 0 && "a typed pool holds whole elements");
     buffer.size /= unit;
     buffer.alignment /= std::gcd(buffer.alignment, unit);
-    if (gap == 0 || item.kind != Item::Slot)
+    if (gap == 0 || tenant.kind != Tenant::Slot)
       continue;
     buffer.size += llvm::alignTo(gap, buffer.alignment);
-    buffer.lifetime = {{part.span.begin, part.span.end}};
+    buffer.lifetime = {{part.segment.begin, part.segment.end}};
   }
   return buffers;
 }
@@ -59,14 +65,14 @@ LogicalResult PartPacker::pack(FramePart &part, const Pool &pool, uint64_t goal,
   uint64_t gap =
       sanitize && !pool.memorySpace ? llvm::divideCeil(kGap, unit) : 0;
   part.footprint.alignment = 1;
-  part.span = {INT64_MAX, 0};
+  part.segment = {INT64_MAX, 0};
   for (packing::Buffer &buffer : part.buffers) {
     if (gap != 0)
       buffer.alignment = std::max(buffer.alignment, kSanitizerGranule);
     part.footprint.alignment =
         std::max(part.footprint.alignment, buffer.alignment);
-    part.span = {std::min(part.span.begin, buffer.lifetime.front().begin),
-                 std::max(part.span.end, buffer.lifetime.back().end)};
+    part.segment = {std::min(part.segment.begin, buffer.lifetime.front().begin),
+                    std::max(part.segment.end, buffer.lifetime.back().end)};
   }
   std::vector<packing::Buffer> restated;
   if (unit != 1 || gap != 0)
@@ -77,9 +83,9 @@ LogicalResult PartPacker::pack(FramePart &part, const Pool &pool, uint64_t goal,
   // Most problems spend nothing, so each may take more than its fair share.
   uint64_t count = buffers.size();
   uint64_t fairShare =
-      stepsLeft / std::max({itemsLeft, count, uint64_t(1)}) * count;
+      stepsLeft / std::max({tenantsLeft, count, uint64_t(1)}) * count;
   uint64_t steps =
-      count >= itemsLeft ? stepsLeft : std::max(fairShare, stepsLeft / 4);
+      count >= tenantsLeft ? stepsLeft : std::max(fairShare, stepsLeft / 4);
   llvm::Expected<packing::Solution> solution = packing::pack(
       buffers, {algorithm, std::min(steps, getSteps(count)), goal / unit});
   if (!solution) {
@@ -94,7 +100,7 @@ LogicalResult PartPacker::pack(FramePart &part, const Pool &pool, uint64_t goal,
   if (height > owner.sizes->getMaxSize() / unit ||
       part.footprint.alignment > owner.sizes->getMaxSize())
     return emitOverflowError(owner);
-  itemsLeft -= std::min(itemsLeft, count);
+  tenantsLeft -= std::min(tenantsLeft, count);
   stepsLeft -= std::min(stepsLeft, solution->steps);
 
   part.offsets = std::move(solution->offsets);

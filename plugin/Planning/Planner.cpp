@@ -1,9 +1,18 @@
 //===- Planner.cpp - From IR to a layout within its limits ----------------===//
+//
+// The first layout ignores the limits of `budget`. Only if it is over one, and
+// its lower bound is not, are costlier strategies tried.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Planning/Planner.h"
 #include "Planning/Arenas.h"
+#include "Planning/LayoutBuilder.h"
 #include "Planning/StorageChecks.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/Support/Debug.h"
+
+#define DEBUG_TYPE "arena-plan"
 
 using namespace mlir;
 using namespace mlir::arena;
@@ -126,6 +135,7 @@ FailureOr<Decision> arena::decide(Facts facts, const Settings &settings) {
           return overrun.lowerBound > overrun.allowed;
         }))
       break;
+    LLVM_DEBUG(llvm::dbgs() << "over a limit: laying out again\n");
     FailureOr<Layout> layout =
         layOutWithBestTiers(decision.facts, settings, strategy);
     if (failed(layout))

@@ -1,4 +1,9 @@
 //===- PublicPlan.cpp - From a layout to the public Plan ------------------===//
+//
+// A layout holds each frame once. A Plan lists each activation, so the tree of
+// nested frames is unfolded here, with offsets and times made absolute.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Planning/Planner.h"
 #include "mlir/IR/SymbolTable.h"
@@ -7,7 +12,7 @@ using namespace mlir;
 using namespace mlir::arena;
 
 /// A call tree can be exponential. Once this many slots have been listed again
-/// for further calls or copies, each of those is listed as one block.
+/// for further calls or copies, each of those is listed as one range.
 constexpr size_t kMaxRepeatedSlots = 100000;
 
 static std::string getProcedureName(const Procedure &procedure) {
@@ -34,8 +39,8 @@ private:
   };
 
   void listAllocations();
-  void listSlot(Item item, Slot slot, Arena &arena);
-  bool expand(Item item, const Instance &block,
+  void listSlot(Tenant tenant, Slot slot, Arena &arena);
+  bool expand(Tenant tenant, const Instance &outer,
               SmallVectorImpl<Instance> &stack);
   void listSlots(Instance root, Arena &arena);
   Arena describeArena(const ArenaLayout &source);
@@ -74,18 +79,18 @@ void Describer::listAllocations() {
   }
 }
 
-void Describer::listSlot(Item item, Slot slot, Arena &arena) {
-  const ProcedureFacts &owner = facts.procedures[item.procedure];
+void Describer::listSlot(Tenant tenant, Slot slot, Arena &arena) {
+  const ProcedureFacts &owner = facts.procedures[tenant.procedure];
   facts.forEachSiteIn(
-      item.procedure, owner.slots[item.index].occupants, [&](unsigned index) {
+      tenant.procedure, owner.slots[tenant.index].occupants,
+      [&](unsigned index) {
         slot.allocations.push_back(allocations[index]);
         const Site &site = facts.program.sites[index];
         if (site.kind != Site::Port)
           return;
         unsigned argument = cast<BlockArgument>(site.value).getArgNumber();
         arena.ports.push_back({plan.allocations[allocations[index]].function,
-                               argument,
-                               owner.parameters[argument].demands.isWritten,
+                               argument, owner.parameters[argument].isWritten,
                                slot.offset, site.footprint.size});
       });
   llvm::sort(slot.allocations);
@@ -95,33 +100,34 @@ void Describer::listSlot(Item item, Slot slot, Arena &arena) {
   arena.slots.push_back(std::move(slot));
 }
 
-/// Pushes the activations that `item` stands for, unless they are too many.
-/// `block` has the item's offset, and the part and time that it is in.
-bool Describer::expand(Item item, const Instance &block,
+/// Pushes the activations that `tenant` stands for, unless they are too many.
+/// `outer` has the tenant's offset, and the part and time that it is in.
+bool Describer::expand(Tenant tenant, const Instance &outer,
                        SmallVectorImpl<Instance> &stack) {
-  const ProcedureFacts &owner = facts.procedures[item.procedure];
-  const FramePart &nested = layout.getNestedPart(facts, item, block.part->pool);
+  const ProcedureFacts &owner = facts.procedures[tenant.procedure];
+  const FramePart &nested =
+      layout.getNestedPart(facts, tenant, outer.part->pool);
   uint64_t copies = 1;
   SmallVector<Time, 1> shifts;
-  if (item.kind == Item::Scope) {
-    copies = owner.scopes[item.index].copies;
-    shifts.push_back(block.shift);
+  if (tenant.kind == Tenant::Scope) {
+    copies = owner.scopes[tenant.index].copies;
+    shifts.push_back(outer.shift);
   } else {
-    unsigned callee = owner.calls[item.index].callee;
+    unsigned callee = owner.calls[tenant.index].callee;
     ArrayRef<CallFacts> calls = owner.calls;
-    if (facts.hierarchy.hosting[callee].frame != FrameKind::Pinned)
-      calls = calls.slice(item.index, 1);
+    if (facts.hierarchy.hosting[callee].frame != FrameKind::Fixed)
+      calls = calls.slice(tenant.index, 1);
     for (const CallFacts &call : calls) {
       if (call.callee != callee)
         continue;
       if (!call.isExpanded)
         return false;
-      shifts.push_back(block.shift + layout.procedures[item.procedure].shift +
+      shifts.push_back(outer.shift + layout.procedures[tenant.procedure].shift +
                        call.toCallerTime({}).begin);
     }
   }
   bool isNew = listed.insert(&nested).second;
-  size_t repeats = (copies * shifts.size() - isNew) * nested.items.size();
+  size_t repeats = (copies * shifts.size() - isNew) * nested.tenants.size();
   if (repeatedSlots + repeats <= kMaxRepeatedSlots) {
     repeatedSlots += repeats;
   } else if (isNew) {
@@ -133,7 +139,7 @@ bool Describer::expand(Item item, const Instance &block,
   for (Time shift : shifts)
     for (uint64_t copy : llvm::seq(copies))
       stack.push_back(
-          {&nested, block.offset + copy * layout.getStride(nested), shift});
+          {&nested, outer.offset + copy * layout.getStride(nested), shift});
   return true;
 }
 
@@ -142,15 +148,15 @@ void Describer::listSlots(Instance root, Arena &arena) {
   while (!stack.empty()) {
     Instance frame = stack.pop_back_val();
     const FramePart &part = *frame.part;
-    for (auto [item, buffer, offset] :
-         llvm::zip_equal(part.items, part.buffers, part.offsets)) {
+    for (auto [tenant, buffer, offset] :
+         llvm::zip_equal(part.tenants, part.buffers, part.offsets)) {
       Slot slot{frame.offset + offset, buffer.size, buffer.alignment,
                 buffer.lifetime};
       for (packing::Segment &segment : slot.lifetime)
         segment = {segment.begin + frame.shift, segment.end + frame.shift};
-      if (item.kind == Item::Slot)
-        listSlot(item, std::move(slot), arena);
-      else if (!expand(item, {&part, slot.offset, frame.shift}, stack))
+      if (tenant.kind == Tenant::Slot)
+        listSlot(tenant, std::move(slot), arena);
+      else if (!expand(tenant, {&part, slot.offset, frame.shift}, stack))
         arena.slots.push_back(std::move(slot));
     }
   }
@@ -173,7 +179,7 @@ Arena Describer::describeArena(const ArenaLayout &source) {
 
   Time start = 0;
   for (unsigned root : source.roots) {
-    const FramePart *part = layout.getFrame(root).findPart(source.pool);
+    const FramePart *part = &layout.getFrame(root).getPart(source.pool);
     bool isLent = facts.hierarchy.hosting[root].frame == FrameKind::Lent;
     listSlots({part, isLent ? 0 : part->address.value_or(0), start}, arena);
     start += facts.procedures[root].duration;

@@ -1,7 +1,11 @@
 //===- StorageChecks.cpp - Whether an arena can be stored -----------------===//
+//
+// The rewrite cannot fail, so whatever could stop it is tested here.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Planning/StorageChecks.h"
-#include "Analysis/Aliasing.h"
+#include "Analysis/Program/Aliasing.h"
 #include "Planning/SanitizerRuntime.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
@@ -72,7 +76,7 @@ static LogicalResult checkStateIsKept(const Facts &facts,
     unsigned number = cast<BlockArgument>(site.value).getArgNumber();
     auto owner =
         cast<FunctionOpInterface>(facts.program.procedures[site.procedure].op);
-    if (facts.procedures[site.procedure].parameters[number].demands.isWritten &&
+    if (facts.procedures[site.procedure].parameters[number].isWritten &&
         !owner.getArgAttr(number, kResultArgumentAttrName))
       return emitError(site.value.getLoc())
              << "io-in-arena cannot keep argument " << number

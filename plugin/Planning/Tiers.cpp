@@ -1,4 +1,9 @@
 //===- Tiers.cpp - Chooses what goes in a fast memory ---------------------===//
+//
+// A greedy choice. A tree over time keeps the bytes that are live, so that each
+// candidate is tested in logarithmic time.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Planning/Tiers.h"
 #include "llvm/ADT/STLExtras.h"

@@ -1,4 +1,9 @@
 //===- Describe.cpp - What every report says about a Plan -----------------===//
+//
+// The names, peaks and remedies that diagnostics, JSON and the picture share,
+// so that all three agree.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Report/Describe.h"
 
@@ -45,27 +50,12 @@ std::string arena::describeCount(uint64_t count, StringRef noun) {
   return formatv("{0} {1}{2}", count, noun, count == 1 ? "" : "s");
 }
 
-Peak arena::findPeak(const Arena &arena) {
-  // At equal times, ends sort first, since segments are half-open.
-  std::vector<std::pair<int64_t, int64_t>> changes;
-  for (const Slot &slot : arena.slots) {
-    auto size = static_cast<int64_t>(slot.size);
-    for (packing::Segment segment : slot.lifetime) {
-      changes.emplace_back(segment.begin, size);
-      changes.emplace_back(segment.end, -size);
-    }
-  }
-  llvm::sort(changes);
-
-  Peak peak;
-  uint64_t live = 0;
-  for (auto [time, change] : changes) {
-    live += change;
-    if (live > peak.bytes)
-      peak = {live, {time}};
-    else if (live == peak.bytes && change > 0)
-      peak.times.push_back(time);
-  }
+ArenaPeak arena::describePeak(const Arena &arena) {
+  std::vector<Load> loads;
+  for (const Slot &slot : arena.slots)
+    for (packing::Segment segment : slot.lifetime)
+      loads.push_back({segment, slot.size});
+  ArenaPeak peak{findPeak(loads)};
   if (peak.times.empty())
     return peak;
 
@@ -114,7 +104,7 @@ std::vector<std::string> arena::suggestRemedies(const Plan &plan,
   bool hasTiers = false, hasTypedPools = false;
   for (unsigned index : overrun.arenas) {
     const Arena &arena = plan.arenas[index];
-    Peak peak = findPeak(arena);
+    ArenaPeak peak = describePeak(arena);
     liveBytes = llvm::SaturatingAdd(liveBytes, peak.bytes);
     if (!peak.slots.empty()) {
       const Slot &slot = arena.slots[peak.slots.front()];

@@ -9,6 +9,7 @@
 #define ARENAPLANNER_REPORT_DESCRIBE_H
 
 #include "ArenaPlanner/Plan.h"
+#include "Support/Peak.h"
 
 namespace mlir::arena {
 
@@ -25,16 +26,13 @@ std::string describeLocation(Location location);
 /// "1 byte", "2 bytes".
 std::string describeCount(uint64_t count, StringRef noun);
 
-/// The most bytes of an arena that are live at once.
-struct Peak {
-  uint64_t bytes = 0;
-  /// Each moment at which that many become live.
-  std::vector<int64_t> times;
-  /// Those live at the first, largest first, as indices into `Arena::slots`.
+struct ArenaPeak : Peak {
+  /// Those live at the first time, largest first, as indices into
+  /// `Arena::slots`.
   std::vector<unsigned> slots;
 };
 
-Peak findPeak(const Arena &arena);
+ArenaPeak describePeak(const Arena &arena);
 
 /// The sum of the slots' sizes. Saturates.
 uint64_t getSizeWithoutReuse(const Arena &arena);

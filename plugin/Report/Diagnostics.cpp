@@ -1,4 +1,9 @@
 //===- Diagnostics.cpp - A Plan as remarks and errors ---------------------===//
+//
+// Diagnostics are attached to locations, and not to ops: printing an op with
+// each would take time in proportion to its function.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Report/Describe.h"
 #include "Report/Report.h"
@@ -23,7 +28,7 @@ struct SlotInArena {
 
 static void appendSlot(InFlightDiagnostic &diag, SlotInArena placed) {
   const Slot &slot = *placed.slot;
-  diag << "pool '" << placed.arena->name << "', offset " << slot.offset
+  diag << "arena '" << placed.arena->name << "', offset " << slot.offset
        << ", size " << slot.size << ", alignment " << slot.alignment
        << ", lifetime";
   ArrayRef<packing::Segment> segments = slot.lifetime;
@@ -114,7 +119,7 @@ static void noteBuffersAtPeak(InFlightDiagnostic &diag, const Plan &plan,
   std::vector<SlotInArena> live;
   for (unsigned index : overrun.arenas) {
     const Arena &arena = plan.arenas[index];
-    for (unsigned slot : findPeak(arena).slots)
+    for (unsigned slot : describePeak(arena).slots)
       live.push_back({&arena, &arena.slots[slot]});
   }
   llvm::stable_sort(live, [](SlotInArena lhs, SlotInArena rhs) {

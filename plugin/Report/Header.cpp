@@ -1,4 +1,9 @@
 //===- Header.cpp - A Plan as a C header ----------------------------------===//
+//
+// The header has only macros. Names come from the program, so they are reduced
+// to words for a macro, and escaped for a comment.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Report/Formats.h"
 

@@ -1,4 +1,8 @@
 //===- Json.cpp - A Plan as JSON ------------------------------------------===//
+//
+// Writes the format that docs/formats.md describes, as a stream.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Report/Describe.h"
 #include "Report/Formats.h"
@@ -103,7 +107,7 @@ void JsonWriter::writeArena(const Arena &arena) {
   out.attribute("optimal", arena.isOptimal());
   out.attribute("size_without_reuse", getSizeWithoutReuse(arena));
   out.attributeObject("peak", [&] {
-    Peak peak = findPeak(arena);
+    ArenaPeak peak = describePeak(arena);
     out.attribute("size", peak.bytes);
     out.attribute("times", json::Array(peak.times));
     out.attribute("buffers", json::Array(peak.slots));

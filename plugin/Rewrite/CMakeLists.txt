@@ -1,8 +1,7 @@
 target_sources(ArenaPlannerObjects PRIVATE
   Claims.cpp
   EraseDeadCode.cpp
-  Frames.cpp
-  IndexSupply.cpp
+  FrameAccess.cpp
   Poison.cpp
   Rewrite.cpp
   Sanitizer.cpp

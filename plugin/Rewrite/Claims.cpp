@@ -7,8 +7,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Rewrite/Claims.h"
-#include "Analysis/Aliasing.h"
-#include "Analysis/Passthrough.h"
+#include "Analysis/Program/Aliasing.h"
+#include "Analysis/Program/Passthrough.h"
 #include "Support/Linkage.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 

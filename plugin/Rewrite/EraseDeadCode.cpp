@@ -1,7 +1,13 @@
 //===- EraseDeadCode.cpp - Removes what freed planned buffers -------------===//
+//
+// Carries out what `DeadCode` found. Ops go first, then the flags that loops
+// and branches passed on, then the guards that are left empty, and last each
+// helper that has lost all its calls.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Rewrite/EraseDeadCode.h"
-#include "Analysis/Aliasing.h"
+#include "Analysis/Program/Aliasing.h"
 #include "Support/Compat.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -161,8 +167,10 @@ void arena::eraseDeadCode(const Facts &facts) {
   }
   eraseFlags(dead.flags.getArrayRef());
   llvm::for_each(guards, bypassGuard);
-  for (Operation *op : ops)
+  for (Operation *op : ops) {
+    assert(op->use_empty() && "live code uses a dead op");
     op->destroy();
+  }
 
   for (ArrayRef<Free> rest = dead.entries; !rest.empty();) {
     ArrayRef<Free> entries = rest.take_while(

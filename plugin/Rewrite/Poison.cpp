@@ -1,4 +1,9 @@
 //===- Poison.cpp - Fills slots as they start and end ---------------------===//
+//
+// A slot is filled before the op at each end of its segments. That op may be in
+// a callee that shares the frame.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Rewrite/Poison.h"
 #include "Rewrite/SlotEvents.h"
@@ -21,10 +26,12 @@ static std::pair<Operation *, unsigned> findBoundary(const Facts &facts,
         current.boundaries, [&](Boundary other) { return other.time < time; });
     if (boundary != current.boundaries.end() && boundary->time == time)
       return {boundary->next, procedure};
-    const auto *call = llvm::partition_point(
-        current.calls, [&](const CallFacts &c) { return c.span.end <= time; });
+    const auto *call =
+        llvm::partition_point(current.calls, [&](const CallFacts &c) {
+          return c.segment.end <= time;
+        });
     if (!entersCallees || call == current.calls.end() ||
-        time <= call->span.begin ||
+        time <= call->segment.begin ||
         facts.hierarchy.hosting[call->callee].frame != FrameKind::Merged)
       return {nullptr, 0};
     time -= call->toCallerTime({}).begin;
@@ -42,8 +49,8 @@ std::vector<std::vector<Fill>> arena::findFills(const Facts &facts,
           (settings.sanitize &&
            isSanitized(slot, facts.program.procedures[owner])))
         continue;
-      for (Span span : slot.lifetime.getSpans())
-        for (Time time : {span.begin, span.end})
+      for (Segment segment : slot.lifetime.getSegments())
+        for (Time time : {segment.begin, segment.end})
           if (auto [op, host] = findBoundary(facts, owner, time, !slot.results);
               op)
             fills[host].push_back({op, unsigned(owner), unsigned(index)});
@@ -64,9 +71,9 @@ static TypedAttr getAllOnes(Type type) {
   return {};
 }
 
-void arena::emitFill(OpBuilder &builder, Location loc, Value block,
+void arena::emitFill(OpBuilder &builder, Location loc, Value range,
                      Slicer &slicer) {
-  auto type = cast<MemRefType>(block.getType());
+  auto type = cast<MemRefType>(range.getType());
   TypedAttr pattern = getAllOnes(type.getElementType());
   if (!pattern)
     return;
@@ -74,5 +81,5 @@ void arena::emitFill(OpBuilder &builder, Location loc, Value block,
   Value begin = slicer.getIndex(0), end = slicer.getIndex(type.getDimSize(0));
   auto loop = create<scf::ForOp>(builder, loc, begin, end, slicer.getIndex(1));
   OpBuilder body = OpBuilder::atBlockBegin(loop.getBody());
-  create<memref::StoreOp>(body, loc, element, block, loop.getInductionVar());
+  create<memref::StoreOp>(body, loc, element, range, loop.getInductionVar());
 }

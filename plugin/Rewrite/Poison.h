@@ -22,8 +22,8 @@ struct Fill {
 std::vector<std::vector<Fill>> findFills(const Facts &facts,
                                          const Settings &settings);
 
-/// Sets every bit of `block`, a one-dimensional memref of static shape.
-void emitFill(OpBuilder &builder, Location loc, Value block, Slicer &slicer);
+/// Sets every bit of `range`, a one-dimensional memref of static shape.
+void emitFill(OpBuilder &builder, Location loc, Value range, Slicer &slicer);
 
 } // namespace mlir::arena
 

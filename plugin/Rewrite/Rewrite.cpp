@@ -8,7 +8,7 @@
 #include "Rewrite/Rewrite.h"
 #include "Rewrite/Claims.h"
 #include "Rewrite/EraseDeadCode.h"
-#include "Rewrite/Frames.h"
+#include "Rewrite/FrameAccess.h"
 #include "Rewrite/Poison.h"
 #include "Rewrite/Sanitizer.h"
 #include "Rewrite/Storage.h"
@@ -66,7 +66,7 @@ private:
   const Procedure &procedure;
   const ProcedureFacts &facts;
   Slicer &slicer;
-  Frames frames;
+  FrameAccess frames;
   /// By slot.
   DenseMap<unsigned, Value> resultSlots;
 };
@@ -80,7 +80,7 @@ void ProcedureRewriter::addResultSlots() {
   for (unsigned slotIndex : facts.resultSlots) {
     const SlotRequest &slot = facts.slots[slotIndex];
     resultSlots[slotIndex] = appendArgument(
-        procedure, slicer.getBlockType(slot.footprint.size,
+        procedure, slicer.getRangeType(slot.footprint.size,
                                        Builder(procedure.op).getI8Type(),
                                        slot.memorySpace));
   }
@@ -105,10 +105,10 @@ Address ProcedureRewriter::chooseSlot(OpBuilder &builder, Location loc,
   // Later slots serve fewer occupants, so the last is the smallest.
   unsigned slot = occupant.firstSlot + occupant.holders.size();
   uint64_t size = facts.slots[slot].footprint.size;
-  Value chosen = slicer.sliceBlock(builder, loc, getSlot(slot), size);
+  Value chosen = slicer.sliceRange(builder, loc, getSlot(slot), size);
   while (slot-- != occupant.firstSlot) {
-    Value block = slicer.sliceBlock(builder, loc, getSlot(slot), size);
-    Value start = getPointer(block), isTaken;
+    Value range = slicer.sliceRange(builder, loc, getSlot(slot), size);
+    Value start = getPointer(range), isTaken;
     Value length = slicer.getIndex(facts.slots[slot].footprint.size);
     for (Value pointer : held) {
       Value isInside = create<arith::CmpIOp>(
@@ -118,7 +118,7 @@ Address ProcedureRewriter::chooseSlot(OpBuilder &builder, Location loc,
           isTaken ? Value(create<arith::OrIOp>(builder, loc, isTaken, isInside))
                   : isInside;
     }
-    chosen = create<arith::SelectOp>(builder, loc, isTaken, chosen, block);
+    chosen = create<arith::SelectOp>(builder, loc, isTaken, chosen, range);
   }
   if (settings.poison && occupant.isSite())
     emitFill(builder, loc, chosen, slicer);
@@ -134,7 +134,7 @@ void ProcedureRewriter::poison(const Fill &fill) {
   OpBuilder builder(fill.before);
   Location loc = fill.before->getLoc();
   emitFill(builder, loc,
-           slicer.sliceBlock(builder, loc, address, slot.footprint.size / unit),
+           slicer.sliceRange(builder, loc, address, slot.footprint.size / unit),
            slicer);
 }
 
@@ -178,6 +178,7 @@ static void forwardSizes(OpBuilder &builder, Value buffer, ValueRange sizes) {
 
 Value ProcedureRewriter::sliceSite(const Occupant &occupant) {
   const Site &site = program.sites[occupant.index];
+  assert(!site.skip && "a skipped site has no slot");
   Operation *op = site.value.getDefiningOp();
   OpBuilder builder = op ? OpBuilder(op) : slicer.getPrologue();
   Location loc = site.value.getLoc();
@@ -225,32 +226,33 @@ static void insertCallOperands(Operation *call, unsigned position,
 void ProcedureRewriter::passFrame(unsigned callIndex,
                                   MutableArrayRef<Value> resultSlots) {
   const CallFacts &call = facts.calls[callIndex];
+  assert(resultSlots.size() == allFacts[call.callee].resultSlots.size() &&
+         llvm::all_of(resultSlots, [](Value slot) { return bool(slot); }) &&
+         "a call provides each slot that its callee borrows");
   if (!resultSlots.empty())
     insertCallOperands(call.op, call.op->getNumOperands(), resultSlots);
   if (state.framePools[call.callee].empty())
     return;
   OpBuilder builder(call.op);
   ArrayRef<Place> places = layout.procedures[index].calls[callIndex];
-  SmallVector<Value> blocks;
+  SmallVector<Value> ranges;
   for (unsigned pool : state.framePools[call.callee]) {
     // A merged callee has no place of its own: it works in this very frame.
     const auto *place =
         llvm::find_if(places, [&](Place p) { return p.pool == pool; });
     Address address = frames.getAddress(
         call.scope, place == places.end() ? Place{pool, 0} : *place);
-    uint64_t size = layout.getFrame(call.callee).findPart(pool)->footprint.size;
-    blocks.push_back(slicer.sliceBlock(builder, call.op->getLoc(), address,
+    uint64_t size = layout.getFrame(call.callee).getPart(pool).footprint.size;
+    ranges.push_back(slicer.sliceRange(builder, call.op->getLoc(), address,
                                        size / layout.pools[pool].unit));
   }
   bool comesFirst = program.procedures[call.callee].isEntry;
   insertCallOperands(call.op, comesFirst ? 0 : call.op->getNumOperands(),
-                     blocks);
+                     ranges);
 }
 
 void ProcedureRewriter::run() {
   slicer.enter(*procedure.body);
-  if (!usesPages(layout, index, settings))
-    slicer.reserveIndices(facts.slots.size());
   addResultSlots();
   frames.addArenaArguments();
   if (settings.sanitize)
@@ -278,7 +280,7 @@ void ProcedureRewriter::run() {
     size_t position = llvm::lower_bound(callee.resultSlots, occupant.index) -
                       callee.resultSlots.begin();
     slotArguments[occupant.call][position] =
-        slicer.sliceBlock(builder, call.op->getLoc(), address,
+        slicer.sliceRange(builder, call.op->getLoc(), address,
                           callee.slots[occupant.index].footprint.size);
   }
   for (auto [call, slots] : llvm::enumerate(slotArguments))
@@ -325,27 +327,10 @@ static void checkStatedBound(const StatedBound &bound) {
   }
 }
 
-/// An offset counts once in each procedure that has a slot there.
-static size_t countOffsets(const Layout &layout, const Settings &settings) {
-  if (settings.typed)
-    return 0;
-  size_t count = 0;
-  for (auto [index, procedure] : llvm::enumerate(layout.procedures)) {
-    if (usesPages(layout, index, settings))
-      continue;
-    llvm::SmallDenseSet<uint64_t, 32> offsets;
-    for (Place place : procedure.slots)
-      offsets.insert(place.offset);
-    count += offsets.size();
-  }
-  return count;
-}
-
 static void rewriteProcedures(const Decision &decision,
                               const Settings &settings) {
   const Facts &facts = decision.facts;
-  Slicer slicer(facts.program.root->getContext(),
-                countOffsets(decision.layout, settings), settings.typed,
+  Slicer slicer(facts.program.root->getContext(), settings.typed,
                 facts.usesAddresses || settings.sanitize);
   RewriteState state{decision, settings, Storage(decision, settings), slicer};
   state.framePools.resize(facts.procedures.size());
@@ -367,6 +352,7 @@ void arena::addRewriteDialects(DialectRegistry &registry) {
 }
 
 void arena::rewrite(const Decision &decision, const Settings &settings) {
+  assert(decision.overruns.empty() && "a plan over its limits is not applied");
   dropFalseClaims(decision.facts, settings);
   if (settings.sanitize)
     enableSanitizer(decision.facts.program);

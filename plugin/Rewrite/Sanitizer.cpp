@@ -6,7 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Rewrite/Sanitizer.h"
-#include "Analysis/Passthrough.h"
+#include "Analysis/Program/Passthrough.h"
 #include "Planning/SanitizerRuntime.h"
 #include "Rewrite/Poison.h"
 #include "Rewrite/SlotEvents.h"
@@ -62,7 +62,7 @@ struct Marker {
   const Facts &facts;
   const Layout &layout;
   const Settings &settings;
-  Frames &frames;
+  FrameAccess &frames;
   Slicer &slicer;
 };
 } // namespace
@@ -128,7 +128,7 @@ void Marker::markSlot(const SlotEvent &event) {
     mark(builder, loc, kAllowFunction, slot.scope, place, whole);
     emitFill(
         builder, loc,
-        slicer.sliceBlock(builder, loc, frames.getAddress(slot.scope, place),
+        slicer.sliceRange(builder, loc, frames.getAddress(slot.scope, place),
                           slot.footprint.size / layout.pools[place.pool].unit),
         slicer);
   }
@@ -141,7 +141,7 @@ void Marker::markSlot(const SlotEvent &event) {
 }
 
 void arena::sanitizeProcedure(unsigned index, const Decision &decision,
-                              const Settings &settings, Frames &frames,
+                              const Settings &settings, FrameAccess &frames,
                               Slicer &slicer) {
   const Procedure &procedure = decision.facts.program.procedures[index];
   const Hosting &hosting = decision.facts.hierarchy.hosting[index];

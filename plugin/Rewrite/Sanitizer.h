@@ -3,7 +3,7 @@
 #ifndef ARENAPLANNER_REWRITE_SANITIZER_H
 #define ARENAPLANNER_REWRITE_SANITIZER_H
 
-#include "Rewrite/Frames.h"
+#include "Rewrite/FrameAccess.h"
 
 namespace mlir::arena {
 
@@ -12,7 +12,7 @@ void enableSanitizer(const Program &program);
 
 /// Makes the procedure `index` tell when each of its slots starts and ends.
 void sanitizeProcedure(unsigned index, const Decision &decision,
-                       const Settings &settings, Frames &frames,
+                       const Settings &settings, FrameAccess &frames,
                        Slicer &slicer);
 
 } // namespace mlir::arena

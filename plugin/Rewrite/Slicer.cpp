@@ -1,4 +1,10 @@
 //===- Slicer.cpp - Addresses the bytes of an arena -----------------------===//
+//
+// A `memref.view` keeps the type of the allocation that it replaces. A typed
+// slice has an offset in its layout, so the types of its views are inferred
+// again.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Rewrite/Slicer.h"
 #include "Support/Compat.h"
@@ -10,10 +16,8 @@
 using namespace mlir;
 using namespace mlir::arena;
 
-Slicer::Slicer(MLIRContext *context, size_t numIndices, bool typed,
-               bool keepsAddresses)
-    : supply(context, numIndices), typed(typed),
-      keepsAddresses(keepsAddresses) {
+Slicer::Slicer(MLIRContext *context, bool typed, bool keepsAddresses)
+    : typed(typed), keepsAddresses(keepsAddresses) {
   OpBuilder detached(context);
   anchor = create<UnrealizedConversionCastOp>(
       detached, detached.getUnknownLoc(), TypeRange(), ValueRange());
@@ -32,8 +36,10 @@ Value Slicer::getIndex(uint64_t value) {
   OpBuilder prologue = getPrologue();
   IntegerAttr attribute = prologue.getIndexAttr(value);
   Value &index = indices[attribute];
+  // Naming the type skips its inference, which is slow.
   if (!index)
-    index = supply.insert(prologue, anchor->getLoc(), attribute);
+    index = create<arith::ConstantOp>(prologue, anchor->getLoc(),
+                                      attribute.getType(), attribute);
   return index;
 }
 
@@ -133,17 +139,17 @@ Value Slicer::subview(OpBuilder &builder, Location loc, Address address,
                                        ArrayRef<ReassociationIndices>(group));
 }
 
-MemRefType Slicer::getBlockType(uint64_t length, Type element,
+MemRefType Slicer::getRangeType(uint64_t length, Type element,
                                 Attribute space) const {
   auto type = MemRefType::get({int64_t(length)}, element, AffineMap(), space);
   return typed ? withStrides(type, {1}, ShapedType::kDynamic) : type;
 }
 
-Value Slicer::sliceBlock(OpBuilder &builder, Location loc, Address address,
+Value Slicer::sliceRange(OpBuilder &builder, Location loc, Address address,
                          uint64_t length, Value shift) {
   auto pool = cast<MemRefType>(address.base.getType());
   MemRefType type =
-      getBlockType(length, pool.getElementType(), pool.getMemorySpace());
+      getRangeType(length, pool.getElementType(), pool.getMemorySpace());
   if (!typed)
     return view(builder, loc, address, shift, type, {});
   Value slice = subview(builder, loc, address, shift, type.getShape());

@@ -3,8 +3,8 @@
 #ifndef ARENAPLANNER_REWRITE_SLICER_H
 #define ARENAPLANNER_REWRITE_SLICER_H
 
-#include "Analysis/Footprint.h"
-#include "Rewrite/IndexSupply.h"
+#include "Analysis/Program/Footprint.h"
+#include "mlir/IR/Builders.h"
 
 namespace mlir::arena {
 
@@ -23,10 +23,8 @@ struct Address {
 /// addressing, and `memref.subview` with typed addressing.
 class Slicer {
 public:
-  /// Prepares for about `numIndices` constants in all procedures together. With
-  /// `keepsAddresses`, the address of each slice survives later folding.
-  Slicer(MLIRContext *context, size_t numIndices, bool typed,
-         bool keepsAddresses);
+  /// With `keepsAddresses`, the address of each slice survives later folding.
+  Slicer(MLIRContext *context, bool typed, bool keepsAddresses);
   Slicer(const Slicer &) = delete;
   Slicer &operator=(const Slicer &) = delete;
   ~Slicer();
@@ -36,13 +34,11 @@ public:
   /// Inserts before all of the procedure's own code.
   OpBuilder getPrologue() const { return OpBuilder(anchor); }
   Value getIndex(uint64_t value);
-  /// Prepares for up to `count` different calls of `getIndex`.
-  void reserveIndices(size_t count) { indices.reserve(count); }
 
   /// The type in which `length` elements are passed to a callee.
-  MemRefType getBlockType(uint64_t length, Type element, Attribute space) const;
+  MemRefType getRangeType(uint64_t length, Type element, Attribute space) const;
   /// A value of that type, `shift` elements further if that is given.
-  Value sliceBlock(OpBuilder &builder, Location loc, Address address,
+  Value sliceRange(OpBuilder &builder, Location loc, Address address,
                    uint64_t length, Value shift = {});
 
   /// A buffer with the shape of `type`, spanning `count` elements. With typed
@@ -58,7 +54,6 @@ private:
   Value getOffset(OpBuilder &builder, Location loc, Address address,
                   Value shift);
 
-  IndexSupply supply;
   bool typed;
   bool keepsAddresses;
   /// A placeholder that ends the prologue.

@@ -8,7 +8,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Rewrite/SlotEvents.h"
-#include "Analysis/Aliasing.h"
+#include "Analysis/Program/Aliasing.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Dominance.h"
 
@@ -27,14 +27,14 @@ public:
   std::vector<SlotEvent> run();
 
 private:
-  using Spans = SmallVector<Span, 2>;
+  using Segments = SmallVector<Segment, 2>;
 
-  bool isLive(unsigned slot, Span span) const;
+  bool isLive(unsigned slot, Segment segment) const;
   Operation *getSoleAllocation(unsigned slot) const;
   void add(SlotEvent::Kind kind, Operation *before, unsigned slot);
-  void step(ArrayRef<Span> from, Operation *op, Span to, unsigned scope);
-  void appendExit(Block *block, Spans &exits) const;
-  void visit(Region &region, const Spans &entries, unsigned scope);
+  void step(ArrayRef<Segment> from, Operation *op, Segment to, unsigned scope);
+  void appendExit(Block *block, Segments &exits) const;
+  void visit(Region &region, const Segments &entries, unsigned scope);
   void followAllocation(unsigned slot, Operation *allocation);
 
   const Program &program;
@@ -42,7 +42,7 @@ private:
   const ProcedureFacts &facts;
   DominanceInfo dominance;
   /// Of the ops that have any points.
-  DenseMap<Operation *, Span> spans;
+  DenseMap<Operation *, Segment> segments;
   DenseMap<Operation *, unsigned> scopes;
   /// By scope, sorted: each time at which a slot starts or ends.
   std::vector<std::vector<std::pair<Time, unsigned>>> changes;
@@ -54,23 +54,24 @@ EventFinder::EventFinder(const Facts &all, unsigned index)
     : program(all.program), procedure(program.procedures[index]),
       facts(all.procedures[index]), changes(facts.scopes.size()) {
   for (Boundary boundary : facts.boundaries)
-    spans.try_emplace(boundary.next, Span{boundary.time}).first->second.end =
-        boundary.end;
+    segments.try_emplace(boundary.next, Segment{boundary.time})
+        .first->second.end = boundary.end;
   for (auto [number, scope] : llvm::enumerate(facts.scopes))
     scopes[scope.op] = number;
   for (auto [number, slot] : llvm::enumerate(facts.slots))
     if (isSanitized(slot, procedure))
-      for (Span span : slot.lifetime.getSpans())
-        for (Time time : {span.begin, span.end})
+      for (Segment segment : slot.lifetime.getSegments())
+        for (Time time : {segment.begin, segment.end})
           changes[slot.scope].emplace_back(time, number);
   for (auto &inScope : changes)
     llvm::sort(inScope);
 }
 
-bool EventFinder::isLive(unsigned slot, Span span) const {
-  return llvm::any_of(facts.slots[slot].lifetime.getSpans(), [&](Span live) {
-    return live.begin < span.end && span.begin < live.end;
-  });
+bool EventFinder::isLive(unsigned slot, Segment segment) const {
+  return llvm::any_of(
+      facts.slots[slot].lifetime.getSegments(), [&](Segment live) {
+        return live.begin < segment.end && segment.begin < live.end;
+      });
 }
 
 /// If the slot only ever holds the latest result of one op: that op.
@@ -90,19 +91,20 @@ void EventFinder::add(SlotEvent::Kind kind, Operation *before, unsigned slot) {
 }
 
 /// Adds what changes on the way from any of `from` to `op`, which is at `to`.
-void EventFinder::step(ArrayRef<Span> from, Operation *op, Span to,
+void EventFinder::step(ArrayRef<Segment> from, Operation *op, Segment to,
                        unsigned scope) {
-  Span hull = to;
-  for (Span span : from)
-    hull = {std::min(hull.begin, span.begin), std::max(hull.end, span.end)};
+  Segment hull = to;
+  for (Segment segment : from)
+    hull = {std::min(hull.begin, segment.begin),
+            std::max(hull.end, segment.end)};
   SetVector<unsigned> slots;
   for (auto change =
            llvm::lower_bound(changes[scope], std::pair(hull.begin, 0U));
        change != changes[scope].end() && change->first <= hull.end; ++change)
     slots.insert(change->second);
   for (unsigned slot : slots) {
-    size_t liveWays =
-        llvm::count_if(from, [&](Span span) { return isLive(slot, span); });
+    size_t liveWays = llvm::count_if(
+        from, [&](Segment segment) { return isLive(slot, segment); });
     bool isLiveNow = isLive(slot, to);
     if (isLiveNow && liveWays != from.size())
       add(liveWays == 0 ? SlotEvent::Start : SlotEvent::Resume, op, slot);
@@ -112,30 +114,32 @@ void EventFinder::step(ArrayRef<Span> from, Operation *op, Span to,
 }
 
 /// A block without points never runs, or passes on the state of its entry.
-void EventFinder::appendExit(Block *block, Spans &exits) const {
-  if (auto exit = block->empty() ? spans.end() : spans.find(&block->back());
-      exit != spans.end())
+void EventFinder::appendExit(Block *block, Segments &exits) const {
+  if (auto exit =
+          block->empty() ? segments.end() : segments.find(&block->back());
+      exit != segments.end())
     exits.push_back(exit->second);
 }
 
-void EventFinder::visit(Region &region, const Spans &entries, unsigned scope) {
+void EventFinder::visit(Region &region, const Segments &entries,
+                        unsigned scope) {
   for (Block &block : region) {
-    Spans from = block.isEntryBlock() ? entries : Spans();
+    Segments from = block.isEntryBlock() ? entries : Segments();
     for (Block *predecessor : block.getPredecessors())
       appendExit(predecessor, from);
     for (Operation &op : block) {
-      auto found = spans.find(&op);
-      if (found == spans.end())
+      auto found = segments.find(&op);
+      if (found == segments.end())
         continue;
       bool isLoop = isSequentialLoop(&op);
       bool isEntered = isLoop || isSequentialBranch(&op);
-      Span span = found->second;
+      Segment segment = found->second;
       if (isEntered)
-        span.end = span.begin + 1;
-      step(from, &op, span, scope);
-      from = {span};
+        segment.end = segment.begin + 1;
+      step(from, &op, segment, scope);
+      from = {segment};
       if (unsigned inner = scopes.lookup(&op))
-        visit(op.getRegion(0), {Span()}, inner);
+        visit(op.getRegion(0), {Segment()}, inner);
       if (!isEntered)
         continue;
       for (Region &nested : op.getRegions())
@@ -143,7 +147,7 @@ void EventFinder::visit(Region &region, const Spans &entries, unsigned scope) {
           if (last.hasNoSuccessors())
             appendExit(&last, from);
       for (Region &nested : op.getRegions())
-        visit(nested, isLoop ? from : Spans{span}, scope);
+        visit(nested, isLoop ? from : Segments{segment}, scope);
     }
   }
 }
@@ -151,7 +155,7 @@ void EventFinder::visit(Region &region, const Spans &entries, unsigned scope) {
 /// A lifetime runs to the last use, even one that comes after a dealloc. So the
 /// slot also ends at each dealloc, and starts again with each new buffer.
 void EventFinder::followAllocation(unsigned slot, Operation *allocation) {
-  if (isLive(slot, spans.lookup(allocation)))
+  if (isLive(slot, segments.lookup(allocation)))
     add(SlotEvent::Resume, allocation, slot);
   SmallVector<Value> views = {allocation->getResult(0)};
   while (!views.empty()) {
@@ -167,7 +171,7 @@ void EventFinder::followAllocation(unsigned slot, Operation *allocation) {
 }
 
 std::vector<SlotEvent> EventFinder::run() {
-  visit(*procedure.body, {Span()}, 0);
+  visit(*procedure.body, {Segment()}, 0);
   for (auto [number, slot] : llvm::enumerate(facts.slots))
     if (Operation *allocation = getSoleAllocation(number);
         allocation && isSanitized(slot, procedure))

@@ -1,7 +1,12 @@
 //===- Storage.cpp - Creates the arenas themselves ------------------------===//
+//
+// All that depends on the arena mode: a global, an allocation, an `alloca`, an
+// argument or a workgroup attribution, and what has to happen on exit.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Rewrite/Storage.h"
-#include "Analysis/Aliasing.h"
+#include "Analysis/Program/Aliasing.h"
 #include "Support/Compat.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"

@@ -1,4 +1,10 @@
 //===- Profile.cpp - The bytes that a block's tensors will need -----------===//
+//
+// One sweep finds the last use of each tensor, views included, and a second
+// adds up the bytes live at each op. A result takes no new bytes if its
+// destination dies there, or if the caller owns it.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Shrink/Profile.h"
 #include "Support/Linkage.h"

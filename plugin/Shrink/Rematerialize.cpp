@@ -1,4 +1,10 @@
 //===- Rematerialize.cpp - Makes cheap tensors where needed ---------------===//
+//
+// An op is cheap if it only repeats scalars, constants or arguments: moving it
+// keeps no temporary alive. Each use gets a clone, as late as it can without
+// entering a loop in which it is only read.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Shrink/Rematerialize.h"
 

@@ -1,4 +1,10 @@
 //===- Rows.cpp - Which rows of its operands an op reads ------------------===//
+//
+// Describes each op by its axes: the loops along which it can be split, and for
+// each operand the window of rows that one step reads. Indexing maps give those
+// for linalg ops, and shapes for pads, views and concatenations.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Shrink/Rows.h"
 #include "Support/Tensors.h"

@@ -1,4 +1,10 @@
 //===- Stream.cpp - Schedules several ops row by row ----------------------===//
+//
+// Works backwards from the root. Each member leaves a demand for rows on the
+// tensors that it reads, and the op that makes a tensor joins the stream if one
+// clock can meet all the demands on it.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Shrink/Stream.h"
 

@@ -1,4 +1,5 @@
 target_sources(ArenaPlannerObjects PRIVATE
+  Peak.cpp
   StockPasses.cpp
   Tensors.cpp
 )

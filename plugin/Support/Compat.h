@@ -1,7 +1,8 @@
-//===- Compat.h - Differences between MLIR 19 to 22 -------------*- C++ -*-===//
+//===- Compat.h - Differences between releases of MLIR ----------*- C++ -*-===//
 //
-// The only file that tests the MLIR version. Everything is a template, so that
-// it includes no dialect.
+// The only file that tests the MLIR version. Each test is open-ended, so a
+// newer release is taken to be like the newest that is known. Everything is a
+// template, so that it includes no dialect.
 //
 //===----------------------------------------------------------------------===//
 

@@ -1,6 +1,6 @@
 //===- TestPasses.cpp - Passes that test the planner's insides ------------===//
 
-#include "Analysis/Aliasing.h"
+#include "Analysis/Program/Aliasing.h"
 #include "Passes/Options.h"
 #include "Rewrite/Rewrite.h"
 #include "mlir/Dialect/Bufferization/Transforms/BufferViewFlowAnalysis.h"
@@ -36,9 +36,9 @@ struct ShortenLifetimePass : PassWrapper<ShortenLifetimePass, OperationPass<>> {
         });
     if (longest == procedure.slots.end())
       return;
-    Span hull = longest->lifetime.getHull();
+    Segment hull = longest->lifetime.getHull();
     longest->lifetime =
-        LiveRange(Span{hull.begin, hull.end - getLength(*longest) / 3});
+        Lifetime(Segment{hull.begin, hull.end - getLength(*longest) / 3});
   }
 
   void runOnOperation() override {

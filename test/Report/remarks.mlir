@@ -4,10 +4,10 @@
 module {
   // expected-remark @below {{arena 'arena': 2 allocations planned in 2 slots, 1 skipped; size 256 bytes, alignment 64, lower bound 256 (optimal); reuse saves 64 of 320 bytes}}
   func.func @one_each(%n: index, %x: f32) {
-    // expected-remark-re @below {{planned: pool 'arena', offset 0, size 256, alignment 64, lifetime [{{[0-9]+}}, {{[0-9]+}})}}
+    // expected-remark-re @below {{planned: arena 'arena', offset 0, size 256, alignment 64, lifetime [{{[0-9]+}}, {{[0-9]+}})}}
     %a = memref.alloc() {alignment = 64} : memref<64xf32>
     linalg.fill ins(%x : f32) outs(%a : memref<64xf32>)
-    // expected-remark @below {{planned: pool 'arena', offset 0, size 64,}}
+    // expected-remark @below {{planned: arena 'arena', offset 0, size 64,}}
     %b = memref.alloc() : memref<16xf32>
     linalg.fill ins(%x : f32) outs(%b : memref<16xf32>)
     // expected-remark-re @below {{stays on the heap [unbounded-size]: {{.*}}no known upper bound; {{.*}}arena.max_shape}}
@@ -22,7 +22,7 @@ module {
 // A callee's buffer has a slot for each call, and still one remark.
 module {
   func.func private @callee(%x: f32) {
-    // expected-remark-re @below {{planned in 6 slots: pool {{.*}}; and 2 more}}
+    // expected-remark-re @below {{planned in 6 slots: arena {{.*}}; and 2 more}}
     %a = memref.alloc() : memref<4xf32>
     linalg.fill ins(%x : f32) outs(%a : memref<4xf32>)
     return

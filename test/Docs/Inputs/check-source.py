@@ -1,5 +1,6 @@
 """Usage: check-source.py ROOT. Holds two pages of the manual against the source."""
 
+import graphlib
 import re
 import sys
 from pathlib import Path
@@ -14,19 +15,42 @@ def read_table(page):
     return {first: rest for first, *rest in cells}
 
 
+def get_folder(path):
+    return path.parent.relative_to(root / "plugin").as_posix()
+
+
 def check_includes():
-    table = read_table("architecture.md")
-    folders = {path.name for path in Path(root, "plugin").iterdir() if path.is_dir()}
-    yield from (f"{folder} is not on the architecture page" for folder in folders - table.keys())
-    for path in root.glob("plugin/*/*.[hc]*"):
-        own = path.parent.name
-        allowed = {own, *table.get(own, [""])[-1].split(", ")} | (set() if own == "Packing" else {"mlir"})
-        included = set(re.findall(r'^#include "(\w+)/', path.read_text(), re.M)) & (folders | {"mlir"})
-        yield from (f"{path} includes {folder}" for folder in included - allowed)
+    """A folder includes itself, the folders that its row names, and whatever those may include."""
+    named = {folder: set(filter(None, cells[-1].split(", "))) for folder, cells in read_table("architecture.md").items()}
+    sources = [path for path in root.glob("plugin/*/**/*") if path.suffix in (".h", ".cpp", ".def")]
+    folders = {get_folder(path) for path in sources}
+    yield from (f"{folder} is not on the architecture page" for folder in folders - named.keys())
+    yield from (f"{folder} is only on the architecture page" for folder in named.keys() - folders)
+
+    def reach(folder, seen):
+        for other in named.get(folder, set()) - seen:
+            seen.add(other)
+            reach(other, seen)
+        return seen
+
+    # A unit is a header with the source file of the same name.
+    units = {}
+    for path in sources:
+        own = get_folder(path)
+        unit = f"{own}/{path.stem}"
+        for folder, name in re.findall(r'^#include "([\w/]+)/(\w+)\.', path.read_text(), re.M):
+            is_mlir_in_packer = own.startswith("Packing") and folder.startswith("mlir")
+            if is_mlir_in_packer or (folder in folders and folder not in reach(own, {own})):
+                yield f"{path} includes {folder}"
+            units.setdefault(unit, set()).update({f"{folder}/{name}"} - {unit})
+    try:
+        graphlib.TopologicalSorter(units).prepare()
+    except graphlib.CycleError as error:
+        yield "these include each other: " + ", ".join(error.args[1])
 
 
 def check_reasons():
-    source = Path(root, "plugin/Analysis/SkipReasons.def").read_text()
+    source = Path(root, "plugin/Analysis/Program/SkipReasons.def").read_text()
     reasons = {}
     for arguments in re.findall(r'^SKIP_REASON\(\w+,\s*"(.*?)"\)$', source, re.M | re.S):
         name, *texts = re.split(r'",\s*"', re.sub(r'"\s+"', "", arguments))

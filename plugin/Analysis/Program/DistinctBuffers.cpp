@@ -1,0 +1,221 @@
+//===- DistinctBuffers.cpp - Proves that memrefs do not alias -------------===//
+//
+// One fact does all the work: an allocation is distinct from every memref that
+// was defined before it. To decide a pair, replace the one that is defined
+// later by each value that it may come from, until it is an allocation.
+//
+// Values that are defined together, such as two arguments, are replaced
+// together, which proves that a loop that swaps two buffers keeps them apart.
+// A pair that comes up again holds by induction on the iterations.
+//
+// After planning, slots come from one allocation. So each view on the way adds
+// its offset, and two ranges of one memref are compared by their bytes.
+//
+// MLIR's LocalAliasAnalysis compares sets of origins instead, so it sees
+// through neither swaps nor calls.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Analysis/Program/DistinctBuffers.h"
+#include "Analysis/Program/Aliasing.h"
+#include "Support/Compat.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace mlir;
+using namespace mlir::arena;
+
+constexpr size_t kMaxGoalsPerProof = 1024;
+constexpr unsigned kMaxViewsInCallee = 32;
+
+bool arena::isSlice(Operation *op) {
+  auto subview = dyn_cast<memref::SubViewOp>(op);
+  SmallVector<int64_t> strides;
+  int64_t offset = 0;
+  return isa<memref::ViewOp>(op) ||
+         (subview && subview->getNumOperands() == 1 &&
+          getStridedLayout(subview.getSourceType(), strides, offset) &&
+          strides == SmallVector<int64_t>{1} && subview.hasUnitStride());
+}
+
+/// Callers outside the module pass nothing else that lies in an arena.
+static bool isArena(Value value) {
+  if (auto global =
+          value ? value.getDefiningOp<memref::GetGlobalOp>() : nullptr)
+    return global->hasAttr(kStorageAttrName);
+  auto argument = dyn_cast_if_present<BlockArgument>(value);
+  auto function =
+      argument && argument.getOwner()->isEntryBlock()
+          ? dyn_cast<func::FuncOp>(argument.getOwner()->getParentOp())
+          : nullptr;
+  return function &&
+         (function.getArgAttr(argument.getArgNumber(), kStorageAttrName) ||
+          (argument.getArgNumber() == 0 &&
+           function->hasAttr(kStorageAttrName)));
+}
+
+std::optional<DistinctBuffers::Bytes>
+DistinctBuffers::lookThroughView(Bytes bytes) const {
+  Value source = bytes.buffer ? getViewSource(bytes.buffer) : Value();
+  if (!source)
+    return std::nullopt;
+  // Any other view may reach beyond its source.
+  Operation *op = bytes.buffer.getDefiningOp();
+  if (bytes.begin == Bytes::kUnknown ||
+      !isa<memref::CastOp, memref::CollapseShapeOp, memref::ExpandShapeOp,
+           memref::SubViewOp, memref::TransposeOp, memref::ViewOp>(op))
+    return Bytes{source, Bytes::kUnknown};
+  if (isa<memref::CastOp>(op))
+    return bytes.of(source);
+  if (!isSlice(op))
+    return Bytes{source};
+
+  auto type = cast<MemRefType>(bytes.buffer.getType());
+  std::optional<Footprint> element =
+      program.getSizes(op->getParentRegion()).getElement(type.getElementType());
+  auto view = dyn_cast<memref::ViewOp>(op);
+  std::optional<int64_t> shift =
+      view ? getConstantIntValue(view.getByteShift())
+           : cast<memref::SubViewOp>(op).getStaticOffset(0);
+  if (!element || !shift || *shift < 0)
+    return Bytes{source};
+  uint64_t start =
+      llvm::SaturatingMultiply<uint64_t>(*shift, view ? 1 : element->size);
+  uint64_t size = element->size;
+  for (int64_t extent : type.getShape())
+    size = llvm::SaturatingMultiply<uint64_t>(size, extent);
+  if (auto bound = op->getAttrOfType<IntegerAttr>(kSlotBytesAttrName))
+    size = std::min<uint64_t>(size, bound.getInt());
+  auto shifted = [&](uint64_t offset) {
+    return std::min(llvm::SaturatingAdd(start, offset), Bytes::kUnknown);
+  };
+  return Bytes{source, shifted(bytes.begin),
+               shifted(bytes.end == Bytes::kUnknown ? size : bytes.end)};
+}
+
+/// Succeeds if the callee returns a view of an argument or a global.
+std::optional<DistinctBuffers::Bytes>
+DistinctBuffers::lookThroughCall(Bytes bytes) const {
+  Operation *call = bytes.buffer ? bytes.buffer.getDefiningOp() : nullptr;
+  std::optional<unsigned> callee =
+      call ? program.findCallee(call) : std::nullopt;
+  SmallVector<Value, 1> returned;
+  if (!callee || !program.procedures[*callee].body->hasOneBlock() ||
+      !program.getSourcesAcrossCalls(bytes.buffer, returned) ||
+      returned.empty())
+    return std::nullopt;
+  std::optional<Bytes> inner = bytes.of(returned.front());
+  for (unsigned step = 0; inner && step != kMaxViewsInCallee; ++step) {
+    if (auto argument = dyn_cast<BlockArgument>(inner->buffer))
+      return inner->of(call->getOperand(argument.getArgNumber()));
+    if (inner->buffer.getDefiningOp<memref::GetGlobalOp>())
+      return inner;
+    inner = lookThroughView(*inner);
+  }
+  return std::nullopt;
+}
+
+/// The values that `value` may be, if they are known. Against an arena, the
+/// callers in the module are all that matter.
+std::optional<SmallVector<Value>>
+DistinctBuffers::getSources(Value value, bool againstArena) const {
+  const Procedure *owner = program.findOwnerOfParameter(value);
+  if (owner && owner->incoming.size() > kMaxGoalsPerProof)
+    return std::nullopt;
+  SmallVector<Value> sources;
+  if (program.getSources(value, sources) ||
+      (againstArena && owner && isa<func::FuncOp>(owner->op) &&
+       !owner->isAddressTaken))
+    return sources;
+  return std::nullopt;
+}
+
+/// A null value stands for whatever existed when the function was called.
+bool DistinctBuffers::isDefinedBefore(Value earlier, Value later) {
+  auto isAlwaysDefined = [](Value value) {
+    return !value || value.getDefiningOp<memref::GetGlobalOp>();
+  };
+  if (isAlwaysDefined(earlier) || isAlwaysDefined(later))
+    return !isAlwaysDefined(later);
+  Operation *op = later.getDefiningOp();
+  if (!op)
+    op = later.getParentBlock()->getParentOp();
+  return dominance.properlyDominates(earlier, op);
+}
+
+static StringAttr getGlobalName(Value value) {
+  auto global = value ? value.getDefiningOp<memref::GetGlobalOp>() : nullptr;
+  return global ? global.getNameAttr().getAttr() : nullptr;
+}
+
+bool DistinctBuffers::reduce(Bytes lhs, Bytes rhs,
+                             SmallVectorImpl<Goal> &goals) {
+  StringAttr leftGlobal = getGlobalName(lhs.buffer);
+  StringAttr rightGlobal = getGlobalName(rhs.buffer);
+  if (leftGlobal && rightGlobal && leftGlobal != rightGlobal)
+    return true;
+  if (lhs.buffer == rhs.buffer || (leftGlobal && rightGlobal))
+    return lhs.begin != Bytes::kUnknown && rhs.begin != Bytes::kUnknown &&
+           (lhs.end <= rhs.begin || rhs.end <= lhs.begin);
+
+  if (isDefinedBefore(rhs.buffer, lhs.buffer))
+    std::swap(lhs, rhs);
+  for (auto [derived, other] : {Goal(rhs, lhs), Goal(lhs, rhs)}) {
+    std::optional<Bytes> source = lookThroughView(derived);
+    if (!source)
+      source = lookThroughCall(derived);
+    if (source) {
+      goals.emplace_back(*source, other);
+      return true;
+    }
+  }
+
+  bool againstArena = isArena(lhs.buffer) || isArena(rhs.buffer);
+  if (lhs.buffer && rhs.buffer && areDefinedTogether(lhs.buffer, rhs.buffer)) {
+    auto lefts = getSources(lhs.buffer, againstArena);
+    auto rights = getSources(rhs.buffer, againstArena);
+    if (!lefts || !rights)
+      return false;
+    for (auto [left, right] : llvm::zip_equal(*lefts, *rights))
+      goals.emplace_back(lhs.of(left), rhs.of(right));
+    return true;
+  }
+  if (!isDefinedBefore(lhs.buffer, rhs.buffer))
+    return false;
+
+  Operation *op = rhs.buffer.getDefiningOp();
+  if (isa_and_present<memref::AllocOp, memref::AllocaOp>(op))
+    return true;
+  // An argument existed when its function was called.
+  if (!lhs.buffer && !op &&
+      isa<func::FuncOp>(rhs.buffer.getParentBlock()->getParentOp()))
+    return false;
+  // A call's result must be allocated during the call.
+  if (isa_and_present<func::CallOp>(op))
+    lhs = {};
+  auto sources = getSources(rhs.buffer, againstArena);
+  if (!sources)
+    return false;
+  for (Value source : *sources)
+    goals.emplace_back(lhs, rhs.of(source));
+  return true;
+}
+
+bool DistinctBuffers::areDistinct(Value lhs, Value rhs) {
+  SmallVector<Goal> goals = {{{lhs}, {rhs}}};
+  using Key = std::tuple<Value, uint64_t, uint64_t>;
+  llvm::SmallDenseSet<std::pair<Key, Key>> assumed;
+  for (size_t next = 0; next < goals.size(); ++next) {
+    auto [left, right] = goals[next];
+    bool isNew = assumed
+                     .insert({{left.buffer, left.begin, left.end},
+                              {right.buffer, right.begin, right.end}})
+                     .second;
+    if (goals.size() > kMaxGoalsPerProof ||
+        (isNew && !reduce(left, right, goals)))
+      return false;
+  }
+  return true;
+}

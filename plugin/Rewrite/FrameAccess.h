@@ -1,0 +1,50 @@
+//===- FrameAccess.h - How a procedure reaches its frames -------*- C++ -*-===//
+
+#ifndef ARENAPLANNER_REWRITE_FRAMEACCESS_H
+#define ARENAPLANNER_REWRITE_FRAMEACCESS_H
+
+#include "Rewrite/Storage.h"
+
+namespace mlir::arena {
+
+/// Turns the places of one procedure into addresses. The first time that it
+/// needs a frame, it creates the arena or adds an argument for it.
+class FrameAccess {
+public:
+  FrameAccess(unsigned index, const Decision &decision,
+              const Settings &settings, const Storage &storage, Slicer &slicer);
+
+  /// Adds the arguments that `arena-mode=add-arg` gives to an entry function.
+  void addArenaArguments();
+  Address getAddress(unsigned scope, Place place);
+
+  /// The pools of the frames that callers have to pass, in order.
+  ArrayRef<unsigned> getArgumentPools() const { return argumentPools; }
+  /// The arenas that have to be freed on exit.
+  ArrayRef<Value> getHeapArenas() const { return heapArenas; }
+  bool usesStack() const { return hasStackArena; }
+
+private:
+  Type getFrameType(const FramePart &part) const;
+  Address getFrame(unsigned scope, unsigned pool);
+  Address createBodyFrame(unsigned pool);
+  Address createScopeFrame(unsigned scope, unsigned pool);
+
+  const Layout &layout;
+  const Settings &settings;
+  const Storage &storage;
+  Slicer &slicer;
+  unsigned index;
+  const Procedure &procedure;
+  const ProcedureFacts &facts;
+  const Hosting &hosting;
+  /// By scope and pool.
+  llvm::SmallDenseMap<std::pair<unsigned, unsigned>, Address> frames;
+  SmallVector<unsigned, 1> argumentPools;
+  SmallVector<Value, 1> heapArenas;
+  bool hasStackArena = false;
+};
+
+} // namespace mlir::arena
+
+#endif // ARENAPLANNER_REWRITE_FRAMEACCESS_H

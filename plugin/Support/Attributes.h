@@ -1,0 +1,25 @@
+//===- Attributes.h - What planning reads and writes on ops -----*- C++ -*-===//
+
+#ifndef ARENAPLANNER_SUPPORT_ATTRIBUTES_H
+#define ARENAPLANNER_SUPPORT_ATTRIBUTES_H
+
+#include "mlir/Support/LLVM.h"
+#include "llvm/ADT/StringRef.h"
+
+namespace mlir::arena {
+
+/// On an allocation or an argument: the most that each dimension can be.
+constexpr StringLiteral kMaxShapeAttrName = "arena.max_shape";
+/// Marks an argument or a `memref.get_global` that is an arena, and a function
+/// whose own first argument is one.
+constexpr StringLiteral kStorageAttrName = "arena.storage";
+/// Marks the arguments that buffer-results-to-out-params adds.
+constexpr StringLiteral kResultArgumentAttrName = "bufferize.result";
+/// If false on an argument, `io-in-arena` leaves its bytes intact.
+constexpr StringLiteral kWritableAttrName = "bufferization.writable";
+/// On a slot of dynamic shape: the most bytes that it spans.
+constexpr StringLiteral kSlotBytesAttrName = "arena.bytes";
+
+} // namespace mlir::arena
+
+#endif // ARENAPLANNER_SUPPORT_ATTRIBUTES_H
