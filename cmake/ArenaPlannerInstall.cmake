@@ -40,10 +40,10 @@ target_link_libraries(ArenaPlannerStatic INTERFACE
 install(TARGETS ArenaPlanner ArenaPlannerStatic EXPORT ArenaPlannerTargets
   LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
 install(DIRECTORY
-  "${PROJECT_SOURCE_DIR}/include/ArenaPlanner"
+  "${PROJECT_SOURCE_DIR}/include/"
   "${PROJECT_BINARY_DIR}/include/ArenaPlanner"
   TYPE INCLUDE
-  FILES_MATCHING PATTERN *.h PATTERN *.h.inc PATTERN CMakeFiles EXCLUDE)
+  FILES_MATCHING PATTERN *.h PATTERN *.h.inc PATTERN *.td PATTERN CMakeFiles EXCLUDE)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/docs" TYPE DOC)
 install(FILES "${PROJECT_SOURCE_DIR}/README.md" TYPE DOC)
 

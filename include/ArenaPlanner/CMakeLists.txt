@@ -1,11 +1,18 @@
 list(TRANSFORM MLIR_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE tablegen_includes)
-add_custom_command(
-  OUTPUT Passes.h.inc
-  COMMAND mlir-tblgen -gen-pass-decls -name ArenaPlanner ${tablegen_includes}
-    "${CMAKE_CURRENT_SOURCE_DIR}/Passes.td" -o Passes.h.inc
-  DEPENDS Passes.td
-  VERBATIM)
-add_custom_target(ArenaPlannerIncGen DEPENDS Passes.h.inc)
+function(arena_planner_tablegen source output)
+  add_custom_command(
+    OUTPUT ${output}
+    COMMAND mlir-tblgen ${ARGN} ${tablegen_includes}
+      "${CMAKE_CURRENT_SOURCE_DIR}/${source}" -o ${output}
+    DEPENDS ${source}
+    VERBATIM)
+endfunction()
+
+arena_planner_tablegen(Passes.td Passes.h.inc -gen-pass-decls -name ArenaPlanner)
+arena_planner_tablegen(Interfaces.td Interfaces.h.inc -gen-op-interface-decls)
+arena_planner_tablegen(Interfaces.td Interfaces.cpp.inc -gen-op-interface-defs)
+add_custom_target(ArenaPlannerIncGen
+  DEPENDS Passes.h.inc Interfaces.h.inc Interfaces.cpp.inc)
 
 # The manual's page for the passes. A test holds docs/passes.md against it.
 if(Python3_FOUND)
