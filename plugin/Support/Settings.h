@@ -29,6 +29,8 @@ struct Settings {
   bool ioInArena = false;
   bool poison = false;
   bool sanitize = false;
+  /// Whether to record the points of each op, for the analyses.
+  bool recordsPoints = false;
   /// A budget without a name holds for each memory space that has none.
   std::vector<NamedSize> budgets;
   std::vector<NamedSize> tiers;

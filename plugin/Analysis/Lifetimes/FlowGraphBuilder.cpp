@@ -14,7 +14,8 @@ using namespace mlir;
 using namespace mlir::arena;
 
 Segment FlowGraphBuilder::addPoint(Operation *op) {
-  if (context.settings.poison || context.settings.sanitize)
+  if (context.settings.poison || context.settings.sanitize ||
+      context.settings.recordsPoints)
     result.boundaries.push_back({now, op, now + 1});
   ++now;
   return {now - 1, now};
