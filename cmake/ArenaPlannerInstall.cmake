@@ -1,6 +1,21 @@
-# The static library for tools that cannot load a plugin, and the package.
+# The headers for dialects, the static library for tools that cannot load a
+# plugin, and the package.
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
+
+# As the package defines it, for a project that fetches this one.
+set(ArenaPlanner_INCLUDE_DIRS
+  "${PROJECT_SOURCE_DIR}/include" "${PROJECT_BINARY_DIR}/include"
+  CACHE INTERNAL "Where TableGen finds ArenaPlanner/Interfaces.td")
+
+add_library(ArenaPlannerHeaders INTERFACE)
+add_library(ArenaPlanner::Headers ALIAS ArenaPlannerHeaders)
+set_target_properties(ArenaPlannerHeaders PROPERTIES EXPORT_NAME Headers)
+add_dependencies(ArenaPlannerHeaders ArenaPlannerIncGen)
+target_compile_features(ArenaPlannerHeaders INTERFACE cxx_std_17)
+target_include_directories(ArenaPlannerHeaders INTERFACE
+  "$<BUILD_INTERFACE:${ArenaPlanner_INCLUDE_DIRS}>"
+  "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
 
 add_library(ArenaPlannerStatic STATIC
   $<TARGET_OBJECTS:ArenaPlannerObjects> $<TARGET_OBJECTS:ArenaPlannerPackingObjects>)
@@ -12,11 +27,7 @@ set_target_properties(ArenaPlanner PROPERTIES EXPORT_NAME Plugin)
 add_library(ArenaPlanner::ArenaPlanner ALIAS ArenaPlannerStatic)
 add_library(ArenaPlanner::Plugin ALIAS ArenaPlanner)
 
-target_compile_features(ArenaPlannerStatic INTERFACE cxx_std_17)
-target_include_directories(ArenaPlannerStatic INTERFACE
-  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
-  "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>"
-  "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+target_link_libraries(ArenaPlannerStatic INTERFACE ArenaPlannerHeaders)
 # These bring in the interfaces and the core of MLIR.
 target_link_libraries(ArenaPlannerStatic INTERFACE
   MLIRAffineDialect
@@ -37,7 +48,8 @@ target_link_libraries(ArenaPlannerStatic INTERFACE
   MLIRTransformUtils
   MLIRVectorToLLVM)
 
-install(TARGETS ArenaPlanner ArenaPlannerStatic EXPORT ArenaPlannerTargets
+install(TARGETS ArenaPlanner ArenaPlannerHeaders ArenaPlannerStatic
+  EXPORT ArenaPlannerTargets
   LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
 install(DIRECTORY
   "${PROJECT_SOURCE_DIR}/include/"
