@@ -23,6 +23,9 @@ struct Allocation {
   Type type;
   /// The enclosing function; empty outside one.
   std::string function;
+  /// Whether it has more slots than the plan lists, because its function has
+  /// too many calls or copies.
+  bool hasUnlistedSlots = false;
 };
 
 /// A range of an arena, and when it is in use. A callee's buffers appear once
@@ -97,6 +100,20 @@ struct Overrun {
   uint64_t lowerBound = 0;
 };
 
+/// What the `memref.alloca` ops of one function take of its stack. Neither its
+/// callees nor an arena that planning puts there count.
+struct Allocas {
+  std::string function;
+  Location location;
+  unsigned count = 0;
+  /// The sum of the sizes that are known at compile time, each taken once.
+  uint64_t size = 0;
+  /// Whether some size is not known, and so is not in `size`.
+  bool isDynamic = false;
+  /// Whether one may run again before its bytes are given back.
+  bool repeats = false;
+};
+
 struct Plan {
   /// In program order.
   std::vector<Allocation> allocations;
@@ -108,6 +125,8 @@ struct Plan {
   std::vector<unsigned> removed;
   /// A plan with overruns can be reported, but is never applied.
   std::vector<Overrun> overruns;
+  /// For each function that has any.
+  std::vector<Allocas> allocas;
 };
 
 } // namespace mlir::arena

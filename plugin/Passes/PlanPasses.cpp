@@ -5,8 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Passes/PlanPasses.h"
 #include "Passes/Options.h"
-#include "Planning/Planner.h"
 #include "Report/Report.h"
 #include "Rewrite/Rewrite.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -24,36 +24,13 @@ namespace mlir::arena {
 using namespace mlir;
 using namespace mlir::arena;
 
-namespace {
-/// One run of the planner on one op.
-struct PlanningRun {
-  static FailureOr<PlanningRun> start(Operation *root,
-                                      const ArenaPlanOptions &options);
-
-  size_t countLeftOnHeap() const {
-    return llvm::count_if(decision.facts.program.sites, [&](const Site &site) {
-      return decision.staysOnHeap(site);
-    });
-  }
-  bool breaksNoHeap() const {
-    return options.requireNoHeap && countLeftOnHeap() != 0;
-  }
-  /// Emits an error for each requirement that `plan` does not meet.
-  LogicalResult check(const Plan &plan) const;
-  /// Checks the plan, and writes the files that were asked for.
-  LogicalResult report(bool withRemarks) const;
-
-  ArenaPlanOptions options;
-  Settings settings;
-  Decision decision;
-};
-} // namespace
-
 FailureOr<PlanningRun> PlanningRun::start(Operation *root,
-                                          const ArenaPlanOptions &options) {
+                                          const ArenaPlanOptions &options,
+                                          bool recordsPoints) {
   FailureOr<Settings> settings = parseOptions(options, root);
   if (failed(settings))
     return failure();
+  settings->recordsPoints = recordsPoints;
   FailureOr<Facts> facts = Facts::gather(root, *settings);
   if (failed(facts))
     return failure();
@@ -74,20 +51,23 @@ LogicalResult PlanningRun::check(const Plan &plan) const {
 LogicalResult PlanningRun::report(bool withRemarks) const {
   ReportFiles files{options.report, options.html, options.header,
                     options.arenaName};
+  Operation *root = decision.facts.program.root;
+  bool feedsEngine = isRemarkEngineListening(root->getContext());
   // Listing a million buffers takes time, so do it only for a reader.
-  if (!withRemarks && files.json.empty() && files.html.empty() &&
-      files.header.empty() && decision.overruns.empty() && !breaksNoHeap())
+  if (!withRemarks && !feedsEngine && files.json.empty() &&
+      files.html.empty() && files.header.empty() && decision.overruns.empty() &&
+      !breaksNoHeap())
     return success();
   Plan plan = describe(decision, settings);
   if (withRemarks)
     emitRemarks(plan);
   bool isAccepted = succeeded(check(plan));
+  if (feedsEngine)
+    feedRemarkEngine(plan, isAccepted);
   // A rejected plan is worth a look, but nothing may be built on it.
   if (!isAccepted)
     files.header.clear();
-  return success(
-      succeeded(writeReportFiles(plan, files, decision.facts.program.root)) &&
-      isAccepted);
+  return success(succeeded(writeReportFiles(plan, files, root)) && isAccepted);
 }
 
 FailureOr<Plan> arena::computePlan(Operation *root,

@@ -2,11 +2,16 @@
 //
 // A layout holds each frame once. A Plan lists each activation, so the tree of
 // nested frames is unfolded here, with offsets and times made absolute.
+// Allocas are counted here too, since nothing but a report needs them.
 //
 //===----------------------------------------------------------------------===//
 
+#include "Analysis/Lifetimes/BlockOrder.h"
 #include "Planning/Planner.h"
 #include "mlir/IR/SymbolTable.h"
+#include "mlir/Interfaces/ControlFlowInterfaces.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
 
 using namespace mlir;
 using namespace mlir::arena;
@@ -19,6 +24,64 @@ static std::string getProcedureName(const Procedure &procedure) {
   auto name =
       procedure.op->getAttrOfType<StringAttr>(SymbolTable::getSymbolAttrName());
   return name ? name.str() : "";
+}
+
+static std::optional<uint64_t> measureAlloca(Value value,
+                                             const TargetSizes &sizes) {
+  auto type = value ? dyn_cast<MemRefType>(value.getType()) : nullptr;
+  if (!type || !type.hasStaticShape())
+    return std::nullopt;
+  std::optional<Footprint> element = sizes.getElement(type.getElementType());
+  std::optional<uint64_t> count = countSpannedElements(type, type.getShape());
+  if (!element || !count)
+    return std::nullopt;
+  return llvm::SaturatingMultiply(element->size, *count);
+}
+
+static void countAllocasOf(Operation *op, bool repeats,
+                           const TargetSizes &sizes, Allocas &total) {
+  auto interface = dyn_cast<MemoryEffectOpInterface>(op);
+  if (!interface || op->getNumResults() == 0)
+    return;
+  SmallVector<MemoryEffects::EffectInstance> effects;
+  interface.getEffects(effects);
+  for (const MemoryEffects::EffectInstance &effect : effects) {
+    if (!isa<MemoryEffects::Allocate>(effect.getEffect()) ||
+        !isa<SideEffects::AutomaticAllocationScopeResource>(
+            effect.getResource()))
+      continue;
+    std::optional<uint64_t> size = measureAlloca(effect.getValue(), sizes);
+    ++total.count;
+    total.size = llvm::SaturatingAdd(total.size, size.value_or(0));
+    total.isDynamic |= !size;
+    total.repeats |= repeats;
+  }
+}
+
+/// Whether the allocas of `region` pile up, given whether those beside its op
+/// do. Loops call themselves allocation scopes, but their lowering frees none.
+static bool pilesUp(Region &region, bool outside) {
+  Operation *op = region.getParentOp();
+  if (isa<LoopLikeOpInterface>(op))
+    return true;
+  if (op->hasTrait<OpTrait::AutomaticAllocationScope>())
+    return false;
+  auto branch = dyn_cast<RegionBranchOpInterface>(op);
+  return outside || !branch ||
+         branch.isRepetitiveRegion(region.getRegionNumber());
+}
+
+static void countAllocasIn(Region &region, bool repeats,
+                           const TargetSizes &sizes, Allocas &total) {
+  for (const OrderedBlock &entry : orderBlocks(region)) {
+    bool blockRepeats = repeats || entry.isInCycle();
+    for (Operation &op : *entry.block) {
+      countAllocasOf(&op, blockRepeats, sizes, total);
+      if (!op.hasTrait<OpTrait::IsIsolatedFromAbove>())
+        for (Region &nested : op.getRegions())
+          countAllocasIn(nested, pilesUp(nested, blockRepeats), sizes, total);
+    }
+  }
 }
 
 namespace {
@@ -45,6 +108,8 @@ private:
   void listSlots(Instance root, Arena &arena);
   Arena describeArena(const ArenaLayout &source);
   void addEmptyArenas();
+  void markUnlistedSlots();
+  void listAllocas();
 
   const Decision &decision;
   const Facts &facts;
@@ -54,6 +119,8 @@ private:
   /// By site.
   std::vector<unsigned> allocations;
   DenseSet<const FramePart *> listed;
+  /// The parts of which some activation is not listed.
+  SetVector<const FramePart *> abridged;
   size_t repeatedSlots = 0;
 };
 } // namespace
@@ -120,8 +187,10 @@ bool Describer::expand(Tenant tenant, const Instance &outer,
     for (const CallFacts &call : calls) {
       if (call.callee != callee)
         continue;
-      if (!call.isExpanded)
+      if (!call.isExpanded) {
+        abridged.insert(&nested);
         return false;
+      }
       shifts.push_back(outer.shift + layout.procedures[tenant.procedure].shift +
                        call.toCallerTime({}).begin);
     }
@@ -130,11 +199,12 @@ bool Describer::expand(Tenant tenant, const Instance &outer,
   size_t repeats = (copies * shifts.size() - isNew) * nested.tenants.size();
   if (repeatedSlots + repeats <= kMaxRepeatedSlots) {
     repeatedSlots += repeats;
-  } else if (isNew) {
+  } else {
+    abridged.insert(&nested);
+    if (!isNew)
+      return false;
     copies = 1;
     shifts.truncate(1);
-  } else {
-    return false;
   }
   for (Time shift : shifts)
     for (uint64_t copy : llvm::seq(copies))
@@ -214,11 +284,41 @@ void Describer::addEmptyArenas() {
     add(settings.name, "");
 }
 
+void Describer::markUnlistedSlots() {
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows.
+  for (size_t next = 0; next < abridged.size(); ++next) {
+    const FramePart &part = *abridged[next];
+    for (Tenant tenant : part.tenants) {
+      if (tenant.kind != Tenant::Slot) {
+        abridged.insert(&layout.getNestedPart(facts, tenant, part.pool));
+        continue;
+      }
+      facts.forEachSiteIn(
+          tenant.procedure,
+          facts.procedures[tenant.procedure].slots[tenant.index].occupants,
+          [&](unsigned site) {
+            plan.allocations[allocations[site]].hasUnlistedSlots = true;
+          });
+    }
+  }
+}
+
+void Describer::listAllocas() {
+  for (const Procedure &procedure : facts.program.procedures) {
+    Allocas total{getProcedureName(procedure), procedure.op->getLoc()};
+    countAllocasIn(*procedure.body, /*repeats=*/false, *procedure.sizes, total);
+    if (total.count != 0)
+      plan.allocas.push_back(std::move(total));
+  }
+}
+
 Plan Describer::run() {
   listAllocations();
   for (const ArenaLayout &arena : layout.arenas)
     plan.arenas.push_back(describeArena(arena));
   addEmptyArenas();
+  markUnlistedSlots();
+  listAllocas();
   plan.overruns = decision.overruns;
   return std::move(plan);
 }

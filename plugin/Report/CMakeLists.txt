@@ -5,6 +5,7 @@ target_sources(ArenaPlannerObjects PRIVATE
   Header.cpp
   Html.cpp
   Json.cpp
+  RemarkEngine.cpp
 )
 
 # Inlines the page's style sheet and scripts, and makes it a string literal.

@@ -50,6 +50,16 @@ std::string arena::describeCount(uint64_t count, StringRef noun) {
   return formatv("{0} {1}{2}", count, noun, count == 1 ? "" : "s");
 }
 
+std::vector<SmallVector<SlotInArena, 1>>
+arena::listSlotsOfAllocations(const Plan &plan) {
+  std::vector<SmallVector<SlotInArena, 1>> slots(plan.allocations.size());
+  for (const Arena &arena : plan.arenas)
+    for (const Slot &slot : arena.slots)
+      for (unsigned index : slot.allocations)
+        slots[index].push_back({&arena, &slot});
+  return slots;
+}
+
 ArenaPeak arena::describePeak(const Arena &arena) {
   std::vector<Load> loads;
   for (const Slot &slot : arena.slots)

@@ -26,6 +26,15 @@ std::string describeLocation(Location location);
 /// "1 byte", "2 bytes".
 std::string describeCount(uint64_t count, StringRef noun);
 
+struct SlotInArena {
+  const Arena *arena;
+  const Slot *slot;
+};
+
+/// By allocation.
+std::vector<SmallVector<SlotInArena, 1>>
+listSlotsOfAllocations(const Plan &plan);
+
 struct ArenaPeak : Peak {
   /// Those live at the first time, largest first, as indices into
   /// `Arena::slots`.

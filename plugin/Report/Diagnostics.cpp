@@ -19,13 +19,6 @@ using namespace mlir::arena;
 constexpr size_t kMaxListedInRemark = 4;
 constexpr size_t kMaxListedAtPeak = 16;
 
-namespace {
-struct SlotInArena {
-  const Arena *arena;
-  const Slot *slot;
-};
-} // namespace
-
 static void appendSlot(InFlightDiagnostic &diag, SlotInArena placed) {
   const Slot &slot = *placed.slot;
   diag << "arena '" << placed.arena->name << "', offset " << slot.offset
@@ -64,7 +57,32 @@ static void explainSkipped(InFlightDiagnostic diag, const Skipped &skipped) {
     diag.attachNote(Location(skipped.cause)) << "because of this operation";
 }
 
-static void remarkOnArena(const Plan &plan, const Arena &arena) {
+/// The end of a summary: the functions whose allocas take the most.
+static std::string summarizeAllocas(const Plan &plan) {
+  std::vector<Allocas> sorted = plan.allocas;
+  llvm::stable_sort(sorted, [](const Allocas &lhs, const Allocas &rhs) {
+    return lhs.size > rhs.size;
+  });
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  StringRef separator = "; allocas take ";
+  for (const Allocas &entry : ArrayRef(sorted).take_front(kMaxListedInRemark)) {
+    os << std::exchange(separator, ", ") << describeCount(entry.size, "byte");
+    if (!entry.function.empty())
+      os << " in '" << entry.function << "'";
+    if (entry.isDynamic)
+      os << " plus a dynamic size";
+    if (entry.repeats)
+      os << " (repeated in a loop)";
+  }
+  if (sorted.size() > kMaxListedInRemark)
+    os << ", and more in "
+       << describeCount(sorted.size() - kMaxListedInRemark, "other function");
+  return text;
+}
+
+static void remarkOnArena(const Plan &plan, const Arena &arena,
+                          const std::string &allocas) {
   llvm::DenseSet<unsigned> allocations;
   for (const Slot &slot : arena.slots)
     allocations.insert(slot.allocations.begin(), slot.allocations.end());
@@ -80,17 +98,12 @@ static void remarkOnArena(const Plan &plan, const Arena &arena) {
        << ", lower bound " << arena.lowerBound
        << (arena.isOptimal() ? " (optimal)" : " (not proved optimal)")
        << "; reuse saves " << unshared - std::min(unshared, arena.size)
-       << " of " << describeCount(unshared, "byte");
+       << " of " << describeCount(unshared, "byte") << allocas;
 }
 
 void arena::emitRemarks(const Plan &plan) {
-  size_t count = plan.allocations.size();
-  std::vector<SmallVector<SlotInArena, 1>> slots(count);
-  for (const Arena &arena : plan.arenas)
-    for (const Slot &slot : arena.slots)
-      for (unsigned index : slot.allocations)
-        slots[index].push_back({&arena, &slot});
-  std::vector<const Skipped *> skipped(count);
+  auto slots = listSlotsOfAllocations(plan);
+  std::vector<const Skipped *> skipped(plan.allocations.size());
   for (const Skipped &entry : plan.skipped)
     skipped[entry.allocation] = &entry;
   llvm::DenseSet<unsigned> removed(plan.removed.begin(), plan.removed.end());
@@ -104,8 +117,9 @@ void arena::emitRemarks(const Plan &plan) {
     else
       remarkOnPlanned(allocation.location, slots[index]);
   }
+  std::string allocas = summarizeAllocas(plan);
   for (const Arena &arena : plan.arenas)
-    remarkOnArena(plan, arena);
+    remarkOnArena(plan, arena, allocas);
 }
 
 void arena::emitHeapErrors(const Plan &plan) {

@@ -145,6 +145,14 @@ void JsonWriter::writePlan() {
     if (skipped.cause)
       row.attribute("cause", toJsonText(describeLocation(skipped.cause)));
   };
+  auto writeAllocas = [](json::OStream &row, const Allocas &allocas) {
+    row.attribute("function", toJsonText(allocas.function));
+    row.attribute("location", toJsonText(describeLocation(allocas.location)));
+    row.attribute("count", allocas.count);
+    row.attribute("size", allocas.size);
+    row.attribute("dynamic", allocas.isDynamic);
+    row.attribute("repeats", allocas.repeats);
+  };
   out.object([&] {
     out.attribute("version", kJsonVersion);
     out.attributeArray("arenas", [&] {
@@ -159,6 +167,7 @@ void JsonWriter::writePlan() {
       for (const Overrun &overrun : plan.overruns)
         out.object([&] { writeOverrun(overrun); });
     });
+    writeRows("allocas", plan.allocas, writeAllocas);
   });
 }
 

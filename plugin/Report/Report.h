@@ -11,6 +11,12 @@ namespace mlir::arena {
 /// Emits a remark for each allocation and a summary for each arena.
 void emitRemarks(const Plan &plan);
 
+/// Whether MLIR has a remark engine, and its filters let the planner's through.
+bool isRemarkEngineListening(MLIRContext *context);
+
+/// Gives the remark engine each skip and, if the plan stands, each placement.
+void feedRemarkEngine(const Plan &plan, bool isAccepted);
+
 /// Emits an error for each allocation that stays on the heap.
 void emitHeapErrors(const Plan &plan);
 

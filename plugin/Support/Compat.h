@@ -80,4 +80,7 @@ inline bool getStridedLayout(MemRefType type, SmallVectorImpl<int64_t> &strides,
 
 } // namespace mlir::arena
 
+/// Whether there is a mlir/IR/Remarks.h, which is too heavy to include here.
+#define ARENA_PLANNER_HAS_REMARK_ENGINE (LLVM_VERSION_MAJOR >= 22)
+
 #endif // ARENAPLANNER_SUPPORT_COMPAT_H

@@ -138,6 +138,22 @@ function showHeap(skipped) {
   );
 }
 
+function showAllocas() {
+  byId("allocas").hidden = plan.allocas.length === 0;
+  const largestFirst = [...plan.allocas].sort((a, b) => b.size - a.size);
+  const title = `On the stack: the allocas of ${count(plan.allocas.length, "function")}`;
+  fillTable(byId("allocas"), title, ["Function", "Allocas", "Bytes"], largestFirst, (entry) =>
+    element(
+      "tr",
+      {},
+      element("td", {}, element("strong", {}, entry.function), detail(entry.location)),
+      element("td", {}, formatNumber(entry.count)),
+      element("td", {}, formatNumber(entry.size), entry.dynamic ? " plus a dynamic size" : "",
+        entry.repeats ? " (repeated in a loop)" : ""),
+    ),
+  );
+}
+
 function showFigures(arena, overrun) {
   const figures = [
     ["Size", bytes(arena.size), overrun ? "bad" : ""],
@@ -211,6 +227,7 @@ function start() {
   byId("zoom-out").onclick = () => chart.zoom(0.5);
   byId("zoom-peak").onclick = () => chart.showPeak();
   byId("zoom-all").onclick = () => chart.showAll();
+  showAllocas();
 
   // Open on the largest arena, among those over budget if there are any.
   const candidates = plan.overruns[0]?.arenas ?? [...plan.arenas.keys()];
