@@ -2,6 +2,8 @@ set(ARENA_PLANNER_DATA "" CACHE PATH
   "Folder with the third-party models/ and packing/ data; optional")
 set(ARENA_PLANNER_OTHER_MLIR_OPT "" CACHE FILEPATH
   "An mlir-opt of another major version, to test the version guard; optional")
+set(ARENA_PLANNER_MLIR_PYTHON "" CACHE FILEPATH
+  "A Python that has this MLIR's bindings, to load the plugin into; optional")
 
 find_file(ARENA_PLANNER_LIT NAMES lit lit.py llvm-lit
   HINTS "${LLVM_TOOLS_BINARY_DIR}" "${LLVM_INSTALL_PREFIX}/build/utils/lit"

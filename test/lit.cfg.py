@@ -23,6 +23,7 @@ config.environment["PATH"] = os.pathsep.join(
     ]
 )
 
+root = Path(__file__).parent.parent
 plugin = Path(config.build_dir, "lib", "libArenaPlanner.so")
 bufferize = (
     "one-shot-bufferize{bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map "
@@ -43,8 +44,11 @@ config.substitutions += [
     ("%python", config.python),
     ("%data", config.data_dir),
     ("%build", config.build_dir),
-    ("%root", str(Path(__file__).parent.parent)),
+    ("%root", str(root)),
     ("%mlir-dir", config.mlir_dir),
+    ("%mlir-python", f"{config.mlir_python} -B"),
+    ("%link-llvm", f"-L{config.llvm_prefix}/lib -Wl,-rpath,{config.llvm_prefix}/lib,--no-as-needed -lLLVM"),
+    ("%c99", f"{config.cc} -std=c99 -pedantic -Wall -Wextra -Werror -I{root}/include -I{config.llvm_prefix}/include"),
     ("%other-mlir-opt", config.other_mlir_opt),
 ]
 
@@ -54,6 +58,8 @@ if config.data_dir:
     config.available_features.add("data")
 if config.other_mlir_opt:
     config.available_features.add("other-mlir")
+if config.mlir_python:
+    config.available_features.add("mlir-python")
 if config.assertions:
     config.available_features.add("assertions")
 if not config.sanitize:
@@ -63,7 +69,7 @@ if any(Path("/usr/lib/llvm-22/lib/clang/22/lib").glob("*/libclang_rt.asan*")) an
 # FRONTEND_PYTHON is an interpreter with the packages of examples/tflite/requirements.txt.
 if python := os.environ.get("FRONTEND_PYTHON"):
     config.available_features.add("tflite")
-    examples = Path(__file__).parent.parent / "examples"
+    examples = root / "examples"
     config.substitutions.append(("%frontend-python", f"env PYTHONPATH={examples}:{examples}/tflite {python} -B"))
 # `--param quick=1` leaves out the slow tests.
 if not lit_config.params.get("quick"):
