@@ -1,4 +1,5 @@
-add_library(ArenaPlannerTestPasses MODULE EXCLUDE_FROM_ALL TestPasses.cpp)
+add_library(ArenaPlannerTestPasses MODULE EXCLUDE_FROM_ALL
+  TestAnalyses.cpp TestPasses.cpp)
 arena_planner_flags(ArenaPlannerTestPasses)
 target_link_libraries(ArenaPlannerTestPasses PRIVATE
   ArenaPlannerObjects ArenaPlannerPackingObjects)

@@ -3,6 +3,7 @@
 #include "Analysis/Program/Aliasing.h"
 #include "Passes/Options.h"
 #include "Rewrite/Rewrite.h"
+#include "TestAnalyses.h"
 #include "mlir/Dialect/Bufferization/Transforms/BufferViewFlowAnalysis.h"
 #include "mlir/Interfaces/CallInterfaces.h"
 #include "mlir/Pass/PassRegistry.h"
@@ -117,5 +118,6 @@ extern "C" LLVM_ATTRIBUTE_WEAK PassPluginLibraryInfo mlirGetPassPluginInfo() {
           LLVM_VERSION_STRING, [] {
             PassRegistration<ShortenLifetimePass>();
             PassRegistration<CompareAliasesPass>();
+            registerAnalysisTestPasses();
           }};
 }

@@ -1,0 +1,4 @@
+target_sources(ArenaPlannerObjects PRIVATE
+  Analyses.cpp
+  Timeline.cpp
+)
