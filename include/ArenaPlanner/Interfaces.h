@@ -14,6 +14,12 @@
 
 namespace mlir::arena {
 
+/// On an allocation or a port: its offset in its arena. Given, it is a pin.
+constexpr llvm::StringLiteral kOffsetAttrName = "arena.offset";
+/// On an op or a function: it neither keeps nor frees its memref operands, and
+/// has finished with them when it returns.
+constexpr llvm::StringLiteral kBorrowsAttrName = "arena.borrows";
+
 /// What `malloc` gives, and so what code that is out of sight may rely on.
 constexpr uint64_t kMallocAlignment = 16;
 
@@ -21,8 +27,8 @@ constexpr uint64_t kMallocAlignment = 16;
 struct BufferUse {
   enum class Kind : uint8_t { Borrowed, Held, Kept, Freed };
 
-  /// The op has finished with the buffer when it returns. Any memref that it
-  /// returns may be this buffer.
+  /// The op has finished with the buffer when it returns. No result refers to
+  /// the buffer, unless it is a view by `ViewLikeOpInterface`.
   static BufferUse borrowed(uint64_t alignment = kMallocAlignment) {
     return {Kind::Borrowed, alignment};
   }

@@ -27,8 +27,9 @@ defvar planOptions = [
   TextOption<"alignment", "alignment", "1",
     "The least alignment of every slot, a power of two">,
   TextOption<"addressing", "addressing", "bytes",
-    "bytes (an i8 arena and memref.view) or typed (one pool per element "
-    "type, for EmitC and SPIR-V)">,
+    "bytes (an i8 arena and memref.view), typed (one pool per element type, "
+    "for EmitC and SPIR-V) or offsets (keep each allocation, and give it an "
+    "arena.offset)">,
   FlagOption<"requireNoHeap", "require-no-heap",
     "Make each allocation that stays on the heap an error">,
   TextOption<"budget", "budget", "",
@@ -50,7 +51,16 @@ defvar planOptions = [
     "Path for a C header with each arena's size and alignment">,
   FlagOption<"sanitize", "sanitize",
     "Tell AddressSanitizer when each slot starts and ends, and leave gaps "
-    "between slots, so that it reports a late use or an overrun">
+    "between slots, so that it reports a late use or an overrun">,
+  TextOption<"reserve", "reserve", "",
+    "Half-open ranges of bytes that no slot may touch, in each memory space "
+    "(0-256,0x800-0x900) or in a named space or tier (workgroup:0-64)">,
+  TextOption<"workers", "workers", "",
+    "Run a parallel loop that allocates on at most this many workers, each "
+    "with its own slots">,
+  TextOption<"trustEffects", "trust-effects", "",
+    "Dialects whose ops finish on return, and do nothing to a buffer but what "
+    "their memory effects declare (npu,dsp)">
 ];
 
 defvar planDialects = [
@@ -67,10 +77,11 @@ defvar tensorDialects = [
 def ArenaPlan : Pass<"arena-plan"> {
   let summary = "Replace heap allocations with slices of one arena";
   let description = [{
-    Gives each `memref.alloc`, `memref.realloc` and `bufferization.clone` a
-    slot in an arena that is sized at compile time, and removes the code that
-    freed them. Buffers that are never needed together share bytes. On a module
-    the pass plans across calls; on any other op it plans what is inside.
+    Gives each `memref.alloc`, `memref.realloc`, `bufferization.clone` and
+    allocation of [another dialect](dialects.md) a slot in an arena that is
+    sized at compile time, and removes the code that freed them. Buffers that
+    are never needed together share bytes. On a module the pass plans across
+    calls; on any other op it plans what is inside.
 
     An allocation that cannot be proved safe stays exactly as it was;
     `arena-analyze` and `require-no-heap` say why. After an error the IR is
@@ -299,7 +310,8 @@ def ArenaDeallocate : Pass<"arena-deallocate", "::mlir::ModuleOp"> {
   let options = !filter(option, planOptions, !or(
     !eq(option.argument, "arena-mode"), !eq(option.argument, "alignment"),
     !eq(option.argument, "addressing"), !eq(option.argument, "require-no-heap"),
-    !eq(option.argument, "io-in-arena")));
+    !eq(option.argument, "io-in-arena"), !eq(option.argument, "workers"),
+    !eq(option.argument, "trust-effects")));
 }
 
 def ArenaLowerCopies : Pass<"arena-lower-copies"> {

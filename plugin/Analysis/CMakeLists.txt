@@ -11,16 +11,14 @@ target_sources(ArenaPlannerObjects PRIVATE
   Lifetimes/ScanRegions.cpp
   Lifetimes/SlotSharing.cpp
   Lifetimes/Traffic.cpp
+  Lifetimes/Transfers.cpp
   Ownership/DeadCode.cpp
   Ownership/FreeGroups.cpp
-  Ownership/OwnershipQuery.cpp
+  Ownership/OwnershipQueries.cpp
   Ownership/OwnershipWalk.cpp
-  Program/Aliasing.cpp
-  Program/Conditions.cpp
-  Program/Devices.cpp
   Program/DistinctBuffers.cpp
-  Program/Footprint.cpp
   Program/Program.cpp
+  Program/ProgramCollector.cpp
   Program/Uses.cpp
   Sizes/Alignment.cpp
   Sizes/Bounds.cpp

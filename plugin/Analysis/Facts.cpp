@@ -9,8 +9,8 @@
 #include "Analysis/Facts.h"
 #include "Analysis/Lifetimes/FlowGraphBuilder.h"
 #include "Analysis/Lifetimes/SlotSharing.h"
-#include "Analysis/Program/Aliasing.h"
 #include "Analysis/Sizes/SiteSizes.h"
+#include "Interfaces/Aliasing.h"
 #include "llvm/Support/Debug.h"
 
 #define DEBUG_TYPE "arena-plan"
@@ -144,6 +144,25 @@ static LogicalResult checkPorts(const Program &program) {
   return success();
 }
 
+static LogicalResult checkPinsArePlanned(const Facts &facts) {
+  bool isValid = true;
+  for (const Site &site : facts.program.sites) {
+    if (!site.pin || !site.skip || facts.isRemoved(site))
+      continue;
+    SkipText text = describe(site.skip->reason);
+    InFlightDiagnostic error =
+        emitError(site.value.getLoc())
+        << kOffsetAttrName << " = " << *site.pin
+        << " cannot hold, since the buffer gets no slot [" << text.id
+        << "]: " << text.explanation << "; " << text.remedy;
+    if (site.skip->cause)
+      error.attachNote(site.skip->cause->getLoc())
+          << "because of this operation";
+    isValid = false;
+  }
+  return success(isValid);
+}
+
 static bool hasPlannedDynamicSite(const Facts &facts) {
   return llvm::any_of(facts.program.sites, [](const Site &site) {
     return !site.skip &&
@@ -163,28 +182,30 @@ FailureOr<Facts> Facts::gather(Operation *root, const Settings &settings) {
   Bounds bounds(program, stated);
   if (failed(measureSites(program, bounds, settings)))
     return failure();
-  Concurrency concurrency(bounds);
+  Concurrency concurrency(program, bounds, settings.workers);
   facts.hierarchy = assignFrames(program, concurrency, settings);
   facts.procedures.resize(program.procedures.size());
 
   OwnershipQueries queries(program);
   FreeGroups groups(program, queries);
+  Transfers transfers = Transfers::find(program);
   SymbolTableCollection symbols;
-  AnalysisContext context{program,          facts.hierarchy, facts.dead,
-                          facts.procedures, settings,        queries,
-                          concurrency,      bounds,          symbols};
+  AnalysisContext context{
+      program, facts.hierarchy, facts.dead,  facts.procedures, settings,
+      queries, transfers,       concurrency, bounds,           symbols};
   for (bool skippedAny = true; skippedAny;) {
     LLVM_DEBUG(llvm::dbgs() << "analysing all procedures\n");
     groups.spreadSkips(program);
-    facts.dead = DeadCode::find(program, groups, queries);
+    if (!settings.writesOffsets())
+      facts.dead = DeadCode::find(program, groups, queries);
     facts.usesAddresses = false;
-    skippedAny = settings.typed && skipSitesThatNeedIdentityLayout(facts);
+    skippedAny = settings.isTyped() && skipSitesThatNeedIdentityLayout(facts);
     if (skippedAny)
       continue;
     for (unsigned procedure : facts.hierarchy.bottomUp)
       skippedAny |= analyzeProcedure(procedure, context, facts);
   }
-  if (failed(checkPorts(program)))
+  if (failed(checkPorts(program)) || failed(checkPinsArePlanned(facts)))
     return failure();
 
   bool hasCopies = llvm::any_of(facts.procedures, [](const auto &procedure) {

@@ -57,6 +57,8 @@ FailureOr<bool> DeallocatePass::leavesBuffersOnHeap() {
   options.alignment = alignment;
   options.addressing = addressing;
   options.ioInArena = ioInArena;
+  options.workers = workers;
+  options.trustEffects = trustEffects;
   options.algorithm = "skyline";
   FailureOr<Plan> plan = computePlan(getOperation(), options);
   if (failed(plan))

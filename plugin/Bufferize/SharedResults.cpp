@@ -5,11 +5,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Analysis/Program/Aliasing.h"
 #include "Analysis/Program/Uses.h"
 #include "ArenaPlanner/Passes.h"
 #include "Bufferize/Functions.h"
 #include "Bufferize/Marks.h"
+#include "Interfaces/Aliasing.h"
 #include "Support/Compat.h"
 #include "Support/Linkage.h"
 

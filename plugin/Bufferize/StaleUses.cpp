@@ -6,8 +6,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Bufferize/StaleUses.h"
-#include "Analysis/Program/Aliasing.h"
 #include "Analysis/Program/Uses.h"
+#include "Interfaces/Aliasing.h"
 #include "Support/Compat.h"
 #include "Support/Linkage.h"
 #include "Support/Nested.h"

@@ -13,6 +13,7 @@
 #include "Analysis/Program/DistinctBuffers.h"
 #include "ArenaPlanner/Passes.h"
 #include "Codegen/LoopHints.h"
+#include "Interfaces/Shapes.h"
 #include "Support/Compat.h"
 #include "Support/Nested.h"
 

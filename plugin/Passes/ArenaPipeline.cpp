@@ -44,7 +44,8 @@ static void addStepsToMemRefs(OpPassManager &passes,
   addCleanUp(passes);
   passes.addPass(createArenaDeallocate(
       {options.arenaMode, options.alignment, options.addressing,
-       options.requireNoHeap, options.ioInArena}));
+       options.requireNoHeap, options.ioInArena, options.workers,
+       options.trustEffects}));
   passes.addPass(createArenaLowerCopies());
 }
 

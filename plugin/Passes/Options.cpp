@@ -7,6 +7,7 @@
 
 #include "Passes/Options.h"
 #include "Passes/ByteSize.h"
+#include "ArenaPlanner/Interfaces.h"
 #include "mlir/IR/SymbolTable.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -21,6 +22,14 @@ static bool isIdentifier(StringRef name) {
   return !name.empty() && !llvm::isDigit(name.front()) &&
          llvm::all_of(name,
                       [](char c) { return llvm::isAlnum(c) || c == '_'; });
+}
+
+/// Splits `name:value`, where the name may be missing.
+static std::pair<StringRef, StringRef> splitName(StringRef entry) {
+  if (!entry.contains(':'))
+    return {"", entry};
+  auto [name, value] = entry.rsplit(':');
+  return {name.trim(), value};
 }
 
 namespace {
@@ -43,6 +52,9 @@ private:
   LogicalResult parseSizes(StringRef option, StringRef text,
                            std::vector<NamedSize> &sizes);
   LogicalResult parseNumbers();
+  LogicalResult parseReserve();
+  LogicalResult parseDialects();
+  LogicalResult checkOffsets();
   LogicalResult checkNames();
   LogicalResult checkCombination();
 
@@ -79,10 +91,7 @@ LogicalResult OptionParser::parseSizes(StringRef option, StringRef text,
   if (text.empty())
     return success();
   for (StringRef entry : llvm::split(text, ',')) {
-    auto [name, size] = entry.contains(':')
-                            ? entry.rsplit(':')
-                            : std::pair<StringRef, StringRef>("", entry);
-    name = name.trim();
+    auto [name, size] = splitName(entry);
     if (name.empty() && !sizes.empty() && !size.empty() &&
         llvm::isDigit(size.front()))
       return fail(option) << "'" << text
@@ -113,9 +122,71 @@ LogicalResult OptionParser::parseNumbers() {
       settings.alignment > kMaxAlignment)
     return fail("alignment") << "'" << options.alignment
                              << "' is not a power of two from 1 to 4GiB";
+  if (StringRef workers = options.workers;
+      !workers.empty() &&
+      (workers.getAsInteger(10, settings.workers) || settings.workers == 0 ||
+       settings.workers > kMaxCopies))
+    return fail("workers") << "'" << workers << "' is not a number from 1 to "
+                           << kMaxCopies;
   return success(
       succeeded(parseSizes("budget", options.budget, settings.budgets)) &&
       succeeded(parseSizes("tiers", options.tiers, settings.tiers)));
+}
+
+/// Reads `begin-end,name:begin-end`.
+LogicalResult OptionParser::parseReserve() {
+  if (options.reserve.empty())
+    return success();
+  for (StringRef entry : llvm::split(options.reserve, ',')) {
+    auto [name, bytes] = splitName(entry);
+    auto [begin, end] = bytes.split('-');
+    if (begin.trim().empty() || end.trim().empty())
+      return fail("reserve")
+             << "'" << entry
+             << "' is not a range of bytes, such as 0-256 or 1:0x800-0x900";
+    NamedRange &range = settings.reserved.emplace_back();
+    range.name = name;
+    if (failed(parseSize("reserve", begin, range.begin)) ||
+        failed(parseSize("reserve", end, range.end)))
+      return failure();
+    if (range.end < range.begin)
+      return fail("reserve") << "'" << entry << "' ends before it begins";
+  }
+  return success();
+}
+
+LogicalResult OptionParser::parseDialects() {
+  if (options.trustEffects.empty())
+    return success();
+  MLIRContext *context = root->getContext();
+  for (StringRef name : llvm::split(options.trustEffects, ',')) {
+    name = name.trim();
+    if (!context->getLoadedDialect(name) &&
+        !llvm::is_contained(context->getAvailableDialects(), name))
+      return fail("trust-effects")
+             << "'" << name << "' is no registered dialect, so its ops declare "
+             << "no effects; mark them " << kBorrowsAttrName << " instead";
+    settings.trustedDialects.push_back(name.str());
+  }
+  return success();
+}
+
+LogicalResult OptionParser::checkOffsets() {
+  if (!settings.writesOffsets())
+    return success();
+  bool storesArena = settings.mode != ArenaMode::Allocate &&
+                     settings.mode != ArenaMode::Global;
+  for (auto [option, isSet] : {std::pair("arena-mode", storesArena),
+                               {"io-in-arena", settings.ioInArena},
+                               {"poison", settings.poison},
+                               {"sanitize", settings.sanitize},
+                               {"tiers", !settings.tiers.empty()},
+                               {"workers", settings.workers != 0}})
+    if (isSet)
+      return fail(option) << "it needs an arena in the program, and "
+                             "addressing=offsets only writes attributes";
+  settings.mode = ArenaMode::Global;
+  return success();
 }
 
 LogicalResult OptionParser::checkNames() {
@@ -132,18 +203,23 @@ LogicalResult OptionParser::checkNames() {
 
 LogicalResult OptionParser::checkCombination() {
   ArenaMode mode = settings.mode;
-  if (mode == ArenaMode::Arg && (settings.typed || !settings.tiers.empty()))
+  if (mode == ArenaMode::Arg && (settings.isTyped() || !settings.tiers.empty()))
     return fail("arena-mode") << "arg passes one i8 arena, but tiers and typed "
                                  "addressing need several; use add-arg";
-  if (settings.typed && !settings.tiers.empty())
+  if (settings.isTyped() && !settings.tiers.empty())
     return fail("tiers") << "they need addressing=bytes";
+  if (!settings.reserved.empty() && settings.isTyped())
+    return fail("reserve")
+           << "typed addressing has several arenas in a memory space";
+  if (!settings.reserved.empty() && settings.sanitize)
+    return fail("reserve") << "sanitize would forbid the reserved bytes";
   if (settings.ioInArena &&
       (mode == ArenaMode::Allocate || mode == ArenaMode::Stack))
     return fail("io-in-arena") << "callers can reach the arena only with "
                                   "arena-mode=global, arg or add-arg";
 
   // A nested pass runs beside those on its siblings, and must not touch them.
-  if (root->hasTrait<OpTrait::SymbolTable>())
+  if (root->hasTrait<OpTrait::SymbolTable>() || settings.writesOffsets())
     return success();
   if (mode == ArenaMode::Global || settings.sanitize)
     return fail(settings.sanitize ? "sanitize" : "arena-mode")
@@ -178,10 +254,14 @@ FailureOr<Settings> OptionParser::run() {
                                      {"best-fit", Algorithm::BestFit},
                                      {"first-fit", Algorithm::FirstFit},
                                      {"trivial", Algorithm::Trivial}})) ||
-      failed(parseChoice<bool>("addressing", options.addressing, settings.typed,
-                               {{"bytes", false}, {"typed", true}})) ||
-      failed(parseNumbers()) || failed(checkNames()) ||
-      failed(checkCombination()))
+      failed(parseChoice<Addressing>("addressing", options.addressing,
+                                     settings.addressing,
+                                     {{"bytes", Addressing::Bytes},
+                                      {"typed", Addressing::Typed},
+                                      {"offsets", Addressing::Offsets}})) ||
+      failed(parseNumbers()) || failed(parseReserve()) ||
+      failed(parseDialects()) || failed(checkNames()) ||
+      failed(checkOffsets()) || failed(checkCombination()))
     return failure();
   return std::move(settings);
 }

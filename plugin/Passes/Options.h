@@ -21,7 +21,7 @@ FailureOr<Settings> parseOptions(const ArenaPlanOptions &options,
   ::mlir::arena::ArenaPlanOptions {                                            \
     arenaMode, algorithm, effort, alignment, addressing, requireNoHeap,        \
         budget, tiers, ioInArena, poison, arenaName, report, html, header,     \
-        sanitize                                                               \
+        sanitize, reserve, workers, trustEffects                               \
   }
 
 #endif // ARENAPLANNER_PASSES_OPTIONS_H

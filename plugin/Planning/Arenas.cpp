@@ -38,14 +38,14 @@ static void nameArenas(const Facts &facts, const Settings &settings,
       appendWord(stem, settings.tiers[*pool.tier].name);
     if (pool.memorySpace)
       appendWord(stem, getMemorySpaceName(pool.memorySpace));
-    if (settings.typed) {
+    if (settings.isTyped()) {
       std::string type;
       llvm::raw_string_ostream(type) << pool.elementType;
       appendWord(stem, type);
     }
     arena.name = stem;
     for (unsigned suffix = 0;
-         (pool.symbolTable &&
+         (pool.symbolTable && !settings.writesOffsets() &&
           tables.getSymbolTable(pool.symbolTable).lookup(arena.name)) ||
          !taken.insert(arena.name).second;
          ++suffix)
@@ -53,16 +53,19 @@ static void nameArenas(const Facts &facts, const Settings &settings,
   }
 }
 
+bool arena::ownsArena(const Facts &facts, unsigned procedure) {
+  FrameKind frame = facts.hierarchy.hosting[procedure].frame;
+  // With add-arg, an entry function has an arena even if it is also lent one.
+  if (frame == FrameKind::Lent)
+    return facts.program.procedures[procedure].isEntry;
+  return frame == FrameKind::Root || frame == FrameKind::None;
+}
+
 void arena::collectArenas(const Facts &facts, const Settings &settings,
                           const RootStack &stack, Layout &layout) {
   DenseMap<unsigned, unsigned> globals;
   for (auto [index, hosting] : llvm::enumerate(facts.hierarchy.hosting)) {
-    // With add-arg, an entry function has an arena even if it is also lent one.
-    bool isOwner = hosting.frame == FrameKind::Lent
-                       ? facts.program.procedures[index].isEntry
-                       : hosting.frame == FrameKind::Root ||
-                             hosting.frame == FrameKind::None;
-    if (!isOwner)
+    if (!ownsArena(facts, index))
       continue;
     for (const FramePart &part : layout.getFrame(index).parts) {
       unsigned position = layout.arenas.size();

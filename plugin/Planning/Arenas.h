@@ -7,6 +7,9 @@
 
 namespace mlir::arena {
 
+/// Whether the frame of `procedure` lies directly in an arena.
+bool ownsArena(const Facts &facts, unsigned procedure);
+
 /// Fills in `layout.arenas`.
 void collectArenas(const Facts &facts, const Settings &settings,
                    const RootStack &stack, Layout &layout);

@@ -2,6 +2,7 @@ target_sources(ArenaPlannerObjects PRIVATE
   Arenas.cpp
   LayoutBuilder.cpp
   PartPacker.cpp
+  Pins.cpp
   Planner.cpp
   PublicPlan.cpp
   RootStack.cpp

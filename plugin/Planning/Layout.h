@@ -55,6 +55,7 @@ struct FramePart {
   std::vector<Tenant> tenants;
   /// For each tenant, in the time of the procedure that owns the frame.
   std::vector<packing::Buffer> buffers;
+  /// That of a tenant with a pin is the pin, whatever the place of the frame.
   std::vector<uint64_t> offsets;
   Footprint footprint;
   uint64_t lowerBound = 0;
@@ -65,6 +66,9 @@ struct FramePart {
   Time peakTime = 0;
   /// Its offset in the arena, if that is the same for every activation.
   std::optional<uint64_t> address;
+  /// Whether it starts with the arena, and was packed around what else is
+  /// there.
+  bool isAbsolute = false;
 };
 
 struct Frame {
@@ -83,6 +87,8 @@ struct Frame {
 struct Place {
   unsigned pool = 0;
   uint64_t offset = 0;
+  /// If so, the offset counts from the start of the arena instead.
+  bool isPinned = false;
 };
 
 struct ProcedureLayout {

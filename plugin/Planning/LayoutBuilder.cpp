@@ -35,6 +35,7 @@ public:
       : facts(facts), settings(settings), strategy(strategy),
         hosting(facts.hierarchy.hosting),
         packer(facts, settings, strategy.effortFactor), stack(facts, settings),
+        pins(facts, settings, layout),
         byteType(IntegerType::get(facts.program.root->getContext(), 8)) {}
 
   FailureOr<Layout> run();
@@ -45,6 +46,7 @@ private:
   Pool getPoolOf(const SlotRequest &slot, unsigned index);
   FramePart &getPart(unsigned frame, unsigned pool);
   void addSlots(unsigned procedure);
+  void inheritPins(unsigned procedure, const CallFacts &call);
   void addCalls(unsigned procedure);
   void addScope(unsigned procedure, unsigned index);
   LogicalResult packPart(FramePart &part, unsigned procedure, unsigned scope);
@@ -62,8 +64,9 @@ private:
   ArrayRef<Hosting> hosting;
   PartPacker packer;
   RootStack stack;
-  Type byteType;
   Layout layout;
+  Pins pins;
+  Type byteType;
   /// By procedure: how often it runs, if each entry function does once.
   std::vector<uint64_t> frequencies;
   /// By frame.
@@ -116,7 +119,7 @@ Pool LayoutBuilder::getPoolOf(const SlotRequest &slot, unsigned index) {
   Pool pool;
   pool.memorySpace = slot.memorySpace;
   pool.isWorkgroupMemory = slot.isWorkgroupMemory;
-  if (settings.typed) {
+  if (settings.isTyped()) {
     pool.elementType = slot.elementType;
     pool.unit = procedure.sizes->getElement(slot.elementType)
                     .value_or(Footprint{1})
@@ -124,8 +127,13 @@ Pool LayoutBuilder::getPoolOf(const SlotRequest &slot, unsigned index) {
   } else {
     pool.elementType = byteType;
   }
-  if (settings.mode == ArenaMode::Global && !slot.isWorkgroupMemory)
-    pool.symbolTable = SymbolTable::getNearestSymbolTable(procedure.op);
+  if (settings.mode != ArenaMode::Global || slot.isWorkgroupMemory)
+    return pool;
+  pool.symbolTable = SymbolTable::getNearestSymbolTable(procedure.op);
+  Operation *root = facts.program.root;
+  if (settings.writesOffsets() &&
+      (!pool.symbolTable || !root->isAncestor(pool.symbolTable)))
+    pool.symbolTable = root;
   return pool;
 }
 
@@ -154,7 +162,8 @@ void LayoutBuilder::addSlots(unsigned procedure) {
       continue;
     Tenant tenant{Tenant::Slot, procedure, unsigned(index)};
     packing::Buffer buffer{slot.footprint.size, slot.footprint.alignment,
-                           toLifetime(slot.lifetime.getSegments(), own.shift)};
+                           toLifetime(slot.lifetime.getSegments(), own.shift),
+                           slot.pin};
     if (!settings.tiers.empty() && !slot.memorySpace &&
         !slot.isWorkgroupMemory) {
       candidates[own.frames[slot.scope]].push_back(
@@ -172,8 +181,27 @@ void LayoutBuilder::addSlots(unsigned procedure) {
       part.tenants.reserve(slots.size());
       part.buffers.reserve(slots.size());
     }
+    if (slot.pin)
+      pins.add(own.frames[slot.scope], pool, tenant, buffer);
     addTenant(part, tenant, std::move(buffer));
   }
+}
+
+/// Only in a global arena can a frame that is no root have pins.
+void LayoutBuilder::inheritPins(unsigned procedure, const CallFacts &call) {
+  const Hosting &callee = hosting[call.callee];
+  if (settings.mode != ArenaMode::Global || callee.frame == FrameKind::Merged)
+    return;
+  const ProcedureLayout &own = layout.procedures[procedure];
+  pins.inherit(own.frames[call.scope], layout.procedures[call.callee].frames[0],
+               [&](Segment pinned) {
+                 // A root may use the bytes of its pins for other slots
+                 // meanwhile.
+                 Segment held = callee.isNestedInCaller()
+                                    ? call.toCallerTime(pinned)
+                                    : call.segment;
+                 return toLifetime(held, own.shift).front();
+               });
 }
 
 void LayoutBuilder::addCalls(unsigned procedure) {
@@ -182,6 +210,7 @@ void LayoutBuilder::addCalls(unsigned procedure) {
   DenseMap<std::pair<unsigned, unsigned>, size_t> fixed;
   for (auto [index, call] :
        llvm::enumerate(facts.procedures[procedure].calls)) {
+    inheritPins(procedure, call);
     if (!hosting[call.callee].isNestedInCaller())
       continue;
     for (const FramePart &nested : layout.getFrame(call.callee).parts) {
@@ -206,6 +235,9 @@ void LayoutBuilder::addScope(unsigned procedure, unsigned index) {
   const ProcedureLayout &own = layout.procedures[procedure];
   const Scope &scope = facts.procedures[procedure].scopes[index];
   assert(scope.parent < index && scope.copies != 0 && "malformed scope");
+  pins.inherit(own.frames[scope.parent], own.frames[index], [&](Segment) {
+    return toLifetime(scope.segment, own.shift).front();
+  });
   for (const FramePart &part : layout.getFrame(procedure, index).parts)
     addTenant(
         getPart(own.frames[scope.parent], part.pool),
@@ -218,15 +250,36 @@ void LayoutBuilder::addScope(unsigned procedure, unsigned index) {
 LogicalResult LayoutBuilder::packPart(FramePart &part, unsigned procedure,
                                       unsigned scope) {
   const Pool &pool = layout.pools[part.pool];
+  const Procedure &owner = facts.program.procedures[procedure];
+  uint64_t floor = stack.getFloor(procedure, part.pool).size;
   uint64_t goal = 0;
   if (strategy.aimsAtBudget && scope == 0 &&
       !hosting[procedure].isNestedInCaller()) {
     goal = findBudget(pool, settings).value_or(0);
     if (pool.tier)
       goal = settings.tiers[*pool.tier].bytes;
-    goal -= std::min(goal, stack.getFloor(procedure, part.pool).size);
+    goal -= part.isAbsolute ? 0 : std::min(goal, floor);
   }
-  return packer.pack(part, pool, goal, facts.program.procedures[procedure]);
+  bool isCalled = !owner.incoming.empty() || owner.isAddressTaken;
+  Obstacles obstacles;
+  if (part.isAbsolute) {
+    bool sharesArena =
+        settings.mode == ArenaMode::Global || settings.mode == ArenaMode::Arg;
+    obstacles = pins.getObstacles(layout.procedures[procedure].frames[0],
+                                  part.pool, floor, sharesArena && isCalled);
+  }
+  if (failed(packer.pack(part, pool, goal, obstacles, owner)))
+    return failure();
+  // What the packer proves around other frames does not hold for the program.
+  if (part.isAbsolute &&
+      (floor != 0 || isCalled ||
+       obstacles.pins.size() !=
+           size_t(llvm::count_if(part.buffers, [](const auto &buffer) {
+             return buffer.pin.has_value();
+           }))))
+    part.lowerBound =
+        packing::getLowerBound(part.buffers, findReserved(pool, settings));
+  return success();
 }
 
 /// Moves as many candidates as fit from `rest` into `part`, and packs it.
@@ -235,7 +288,8 @@ LogicalResult LayoutBuilder::fillTier(FramePart &part, unsigned procedure,
                                       std::vector<Candidate> &rest) {
   unsigned tier = layout.pools[part.pool].tier.value_or(0);
   uint64_t capacity = settings.tiers[tier].bytes;
-  capacity -= std::min(capacity, stack.getFloor(procedure, part.pool).size);
+  if (!part.isAbsolute)
+    capacity -= std::min(capacity, stack.getFloor(procedure, part.pool).size);
   ArrayRef<Scope> scopes = facts.procedures[procedure].scopes;
   uint64_t copies = hosting[procedure].copies;
   for (unsigned outer = scope; outer != 0; outer = scopes[outer].parent)
@@ -321,6 +375,11 @@ LogicalResult LayoutBuilder::packFrame(unsigned procedure, unsigned scope) {
   }
 
   SmallVectorImpl<FramePart> &parts = layout.frames[frame].parts;
+  if (failed(pins.check(frame)))
+    return failure();
+  for (FramePart &part : parts)
+    part.isAbsolute = scope == 0 && ownsArena(facts, procedure) &&
+                      pins.needsAbsoluteOffsets(part.pool);
   for (FramePart &part : parts)
     if (failed(layout.pools[part.pool].tier && !rest.empty()
                    ? fillTier(part, procedure, scope, rest)
@@ -339,9 +398,10 @@ LogicalResult LayoutBuilder::packFrame(unsigned procedure, unsigned scope) {
 }
 
 void LayoutBuilder::recordPlaces(const FramePart &part) {
-  for (auto [tenant, offset] : llvm::zip_equal(part.tenants, part.offsets)) {
+  for (auto [tenant, buffer, offset] :
+       llvm::zip_equal(part.tenants, part.buffers, part.offsets)) {
     ProcedureLayout &owner = layout.procedures[tenant.procedure];
-    Place place{part.pool, offset};
+    Place place{part.pool, offset, buffer.pin.has_value()};
     if (tenant.kind == Tenant::Slot)
       owner.slots[tenant.index] = place;
     else
@@ -374,8 +434,11 @@ void LayoutBuilder::boundAcrossFrames(FramePart &part, bool isNested) {
                                        {nested.peakTime, nested.peakTime + 1}),
                                    layout.procedures[tenant.procedure].shift);
   }
-  if (hasNested)
-    part.lowerBound = std::max(nestedBound, packing::getLowerBound(certain));
+  if (hasNested || pins.needsAbsoluteOffsets(part.pool))
+    part.lowerBound =
+        std::max(nestedBound,
+                 packing::getLowerBound(
+                     certain, findReserved(layout.pools[part.pool], settings)));
   if (!isNested)
     return;
 
@@ -416,7 +479,10 @@ void LayoutBuilder::resolveAddresses() {
         if (tenant.kind == Tenant::Slot)
           continue;
         std::optional<uint64_t> address;
-        if (part.address && tenant.kind == Tenant::Call)
+        if (part.address &&
+            (tenant.kind == Tenant::Call ||
+             facts.procedures[tenant.procedure].scopes[tenant.index].copies ==
+                 1))
           address = *part.address + offset;
         FramePart &nested =
             getPart(layout.getNestedFrame(facts, tenant), part.pool);

@@ -44,11 +44,14 @@ uint64_t PartPacker::getSteps(size_t numTenants) const {
 /// The buffers of `part` as the packer is to see them. A typed pool is packed
 /// in elements, so that each offset is a whole number of them. With a `gap`,
 /// each slot has that much before it, and keeps its bytes to itself throughout.
+/// A pinned slot is among the obstacles of a root, and takes no room itself.
 static std::vector<packing::Buffer> restate(const FramePart &part,
                                             uint64_t unit, uint64_t gap) {
   std::vector<packing::Buffer> buffers = part.buffers;
   for (auto [tenant, buffer] : llvm::zip_equal(part.tenants, buffers)) {
     assert(buffer.size % unit == 0 && "a typed pool holds whole elements");
+    if (buffer.pin)
+      buffer = {0, 1, buffer.lifetime};
     buffer.size /= unit;
     buffer.alignment /= std::gcd(buffer.alignment, unit);
     if (gap == 0 || tenant.kind != Tenant::Slot)
@@ -60,13 +63,16 @@ static std::vector<packing::Buffer> restate(const FramePart &part,
 }
 
 LogicalResult PartPacker::pack(FramePart &part, const Pool &pool, uint64_t goal,
+                               const Obstacles &obstacles,
                                const Procedure &owner) {
   uint64_t unit = pool.unit;
   uint64_t gap =
       sanitize && !pool.memorySpace ? llvm::divideCeil(kGap, unit) : 0;
   part.footprint.alignment = 1;
   part.segment = {INT64_MAX, 0};
+  bool hasPins = !obstacles.pins.empty();
   for (packing::Buffer &buffer : part.buffers) {
+    hasPins |= buffer.pin.has_value();
     if (gap != 0)
       buffer.alignment = std::max(buffer.alignment, kSanitizerGranule);
     part.footprint.alignment =
@@ -75,24 +81,27 @@ LogicalResult PartPacker::pack(FramePart &part, const Pool &pool, uint64_t goal,
                     std::max(part.segment.end, buffer.lifetime.back().end)};
   }
   std::vector<packing::Buffer> restated;
-  if (unit != 1 || gap != 0)
+  if (unit != 1 || gap != 0 || hasPins)
     restated = restate(part, unit, gap);
+  llvm::append_range(restated, obstacles.pins);
   ArrayRef<packing::Buffer> buffers =
       restated.empty() ? part.buffers : restated;
 
   // Most problems spend nothing, so each may take more than its fair share.
-  uint64_t count = buffers.size();
+  uint64_t count = part.buffers.size();
   uint64_t fairShare =
       stepsLeft / std::max({tenantsLeft, count, uint64_t(1)}) * count;
   uint64_t steps =
       count >= tenantsLeft ? stepsLeft : std::max(fairShare, stepsLeft / 4);
-  llvm::Expected<packing::Solution> solution = packing::pack(
-      buffers, {algorithm, std::min(steps, getSteps(count)), goal / unit});
+  llvm::Expected<packing::Solution> solution =
+      packing::pack(buffers, {algorithm, std::min(steps, getSteps(count)),
+                              goal / unit, obstacles.reserved});
   if (!solution) {
     llvm::consumeError(solution.takeError());
     return emitOverflowError(owner);
   }
-  if (llvm::Error error = packing::verify(buffers, *solution))
+  if (llvm::Error error =
+          packing::verify(buffers, *solution, obstacles.reserved))
     return emitError(owner.op->getLoc())
            << "internal error: the plan is invalid: "
            << llvm::toString(std::move(error));
@@ -104,10 +113,11 @@ LogicalResult PartPacker::pack(FramePart &part, const Pool &pool, uint64_t goal,
   stepsLeft -= std::min(stepsLeft, solution->steps);
 
   part.offsets = std::move(solution->offsets);
+  part.offsets.resize(count);
   // A slot is at the end of what was packed for it.
   for (auto [offset, packed, buffer] :
-       llvm::zip_equal(part.offsets, buffers, part.buffers))
-    offset = (offset + packed.size) * unit - buffer.size;
+       llvm::zip(part.offsets, buffers, part.buffers))
+    offset = buffer.pin.value_or((offset + packed.size) * unit - buffer.size);
   part.footprint.size = height * unit;
   part.lowerBound = solution->lowerBound * unit;
   return success();

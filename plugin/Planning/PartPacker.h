@@ -3,7 +3,7 @@
 #ifndef ARENAPLANNER_PLANNING_PARTPACKER_H
 #define ARENAPLANNER_PLANNING_PARTPACKER_H
 
-#include "Planning/Layout.h"
+#include "Planning/Pins.h"
 
 namespace mlir::arena {
 
@@ -18,7 +18,7 @@ public:
   /// the result checked. `goal` is as in `packing::Options`. Fails with an
   /// error at `owner` if the target cannot address the part.
   LogicalResult pack(FramePart &part, const Pool &pool, uint64_t goal,
-                     const Procedure &owner);
+                     const Obstacles &obstacles, const Procedure &owner);
 
 private:
   uint64_t getSteps(size_t numTenants) const;

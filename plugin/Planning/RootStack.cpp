@@ -58,19 +58,32 @@ Footprint RootStack::getFloor(unsigned procedure, unsigned pool) const {
              : Footprint();
 }
 
+/// Callers learn of the pins by themselves, and can use the bytes below them.
+static uint64_t getEndWithoutPins(const FramePart &part) {
+  uint64_t end = 0;
+  for (auto [buffer, offset] : llvm::zip_equal(part.buffers, part.offsets))
+    if (!buffer.pin)
+      end = std::max(end, offset + buffer.size);
+  return end;
+}
+
 LogicalResult RootStack::placeRoot(unsigned index, Layout &layout) {
   const Procedure &procedure = facts.program.procedures[index];
   Extents &top = tops[facts.hierarchy.hosting[index].cycle];
   for (FramePart &part :
        layout.frames[layout.procedures[index].frames[0]].parts) {
-    uint64_t address =
-        llvm::alignTo(getFloor(index, part.pool).size, layout.getGranule(part));
+    uint64_t address = part.isAbsolute
+                           ? 0
+                           : llvm::alignTo(getFloor(index, part.pool).size,
+                                           layout.getGranule(part));
     uint64_t end = llvm::SaturatingAdd(address, part.footprint.size);
     if (end > procedure.sizes->getMaxSize())
       return emitOverflowError(procedure);
     part.address = address;
     if (!layout.pools[part.pool].isWorkgroupMemory)
-      enlarge(top, part.pool, {end, part.footprint.alignment});
+      enlarge(top, part.pool,
+              {part.isAbsolute ? getEndWithoutPins(part) : end,
+               part.footprint.alignment});
   }
   if (procedure.isAddressTaken)
     enlarge(addressTakenTop, top);

@@ -5,9 +5,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "Planning/StorageChecks.h"
-#include "Analysis/Program/Aliasing.h"
+#include "Interfaces/Aliasing.h"
 #include "Planning/SanitizerRuntime.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "llvm/ADT/StringSet.h"
 
 using namespace mlir;
 using namespace mlir::arena;
@@ -105,8 +106,29 @@ static LogicalResult checkSanitizerSymbols(Operation *root) {
   return failure(root->walk(check).wasInterrupted());
 }
 
+/// A program may well lack a memory space, but a name may also be mistyped.
+static void warnOfUnknownNames(const Program &program,
+                               const Settings &settings) {
+  if (settings.reserved.empty())
+    return;
+  DenseSet<Attribute> spaces;
+  for (const Site &site : program.sites)
+    spaces.insert(cast<BaseMemRefType>(site.value.getType()).getMemorySpace());
+  llvm::StringSet<> names = {"", getMemorySpaceName({})};
+  for (Attribute space : spaces)
+    names.insert(getMemorySpaceName(space));
+  for (const NamedSize &tier : settings.tiers)
+    names.insert(tier.name);
+  for (const NamedRange &range : settings.reserved)
+    if (names.insert(range.name).second)
+      emitWarning(program.root->getLoc())
+          << "reserve names '" << range.name
+          << "', which is no tier, and the memory space of no allocation";
+}
+
 LogicalResult arena::checkStorage(const Facts &facts, const Settings &settings,
                                   const Layout &layout) {
+  warnOfUnknownNames(facts.program, settings);
   bool isValid = succeeded(checkStateIsKept(facts, layout));
   if (settings.sanitize)
     isValid &= succeeded(checkSanitizerSymbols(facts.program.root));

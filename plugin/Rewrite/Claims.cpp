@@ -7,9 +7,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Rewrite/Claims.h"
-#include "Analysis/Program/Aliasing.h"
-#include "Analysis/Program/Passthrough.h"
+#include "Interfaces/Aliasing.h"
 #include "Support/Linkage.h"
+#include "Support/Passthrough.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
 using namespace mlir;

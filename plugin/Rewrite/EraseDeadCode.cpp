@@ -7,7 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Rewrite/EraseDeadCode.h"
-#include "Analysis/Program/Aliasing.h"
+#include "Interfaces/Aliasing.h"
 #include "Support/Compat.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"

@@ -11,6 +11,7 @@
 #include "Support/Compat.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/BuiltinOps.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
 using namespace mlir;
@@ -50,6 +51,21 @@ void FrameAccess::addArenaArguments() {
                                      !function.getArgAttr(0, kStorageAttrName)))
     addArenaArgument(procedure, 0,
                      MemRefType::get({0}, Builder(procedure.op).getI8Type()));
+}
+
+SmallVector<Worker, 0> FrameAccess::addWorkers() {
+  SmallVector<Worker, 0> added;
+  for (auto [number, scope] : llvm::enumerate(facts.scopes)) {
+    if (!scope.hasWorkers || layout.getFrame(index, number).parts.empty())
+      continue;
+    OpBuilder builder(scope.op->getRegion(0));
+    Operation *placeholder = create<UnrealizedConversionCastOp>(
+        builder, scope.op->getLoc(), TypeRange(builder.getIndexType()),
+        ValueRange());
+    workers[number] = placeholder->getResult(0);
+    added.push_back({placeholder, unsigned(scope.copies)});
+  }
+  return added;
 }
 
 /// All of `arena`, at an address that LLVM cannot trace. The sanitizer does not
@@ -102,6 +118,11 @@ Address FrameAccess::createScopeFrame(unsigned scopeIndex, unsigned pool) {
   uint64_t unit = layout.pools[pool].unit;
   uint64_t stride = layout.getStride(part) / unit;
   Value shift;
+  if (Value worker = workers.lookup(scopeIndex)) {
+    builder.setInsertionPointAfterValue(worker);
+    shift =
+        create<arith::MulIOp>(builder, loc, worker, slicer.getIndex(stride));
+  }
   for (const LoopCounter &counter : scope.counters) {
     auto start = dyn_cast<Value>(counter.first);
     if (!start)
@@ -130,6 +151,12 @@ Address FrameAccess::getFrame(unsigned scope, unsigned pool) {
 }
 
 Address FrameAccess::getAddress(unsigned scope, Place place) {
+  if (place.isPinned && layout.pools[place.pool].symbolTable) {
+    Value &arena = globals[place.pool];
+    if (!arena)
+      arena = storage.materialize(index, place.pool, slicer);
+    return {arena, place.offset};
+  }
   return getFrame(scope, place.pool) +
          place.offset / layout.pools[place.pool].unit;
 }

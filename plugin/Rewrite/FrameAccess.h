@@ -7,6 +7,13 @@
 
 namespace mlir::arena {
 
+/// Stands for the index of a worker, in a region that is not yet limited to
+/// `count` of them.
+struct Worker {
+  Operation *placeholder;
+  unsigned count;
+};
+
 /// Turns the places of one procedure into addresses. The first time that it
 /// needs a frame, it creates the arena or adds an argument for it.
 class FrameAccess {
@@ -16,6 +23,8 @@ public:
 
   /// Adds the arguments that `arena-mode=add-arg` gives to an entry function.
   void addArenaArguments();
+  /// Adds a placeholder to each scope whose frames are for workers.
+  SmallVector<Worker, 0> addWorkers();
   Address getAddress(unsigned scope, Place place);
 
   /// The pools of the frames that callers have to pass, in order.
@@ -40,6 +49,10 @@ private:
   const Hosting &hosting;
   /// By scope and pool.
   llvm::SmallDenseMap<std::pair<unsigned, unsigned>, Address> frames;
+  /// By scope.
+  DenseMap<unsigned, Value> workers;
+  /// By pool: the whole of a global arena, for pins.
+  DenseMap<unsigned, Value> globals;
   SmallVector<unsigned, 1> argumentPools;
   SmallVector<Value, 1> heapArenas;
   bool hasStackArena = false;

@@ -6,19 +6,21 @@
 //===----------------------------------------------------------------------===//
 
 #include "Rewrite/Rewrite.h"
+#include "Interfaces/Shapes.h"
 #include "Rewrite/Claims.h"
 #include "Rewrite/EraseDeadCode.h"
 #include "Rewrite/FrameAccess.h"
+#include "Rewrite/Offsets.h"
 #include "Rewrite/Poison.h"
 #include "Rewrite/Sanitizer.h"
 #include "Rewrite/Storage.h"
 #include "Support/Compat.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "llvm/Support/Threading.h"
 
 using namespace mlir;
 using namespace mlir::arena;
@@ -34,6 +36,7 @@ struct RewriteState {
   std::vector<SmallVector<unsigned, 1>> framePools = {};
   std::vector<std::vector<Fill>> fills = {};
   DenseMap<Attribute, Attribute> freeingSpaces{0};
+  std::vector<Worker> workers = {};
 };
 
 class ProcedureRewriter {
@@ -54,6 +57,7 @@ private:
   Address chooseSlot(OpBuilder &builder, Location loc,
                      const Occupant &occupant);
   void poison(const Fill &fill);
+  bool isSoleTenant(const Occupant &occupant) const;
   Value sliceSite(const Occupant &occupant);
   void passFrame(unsigned call, MutableArrayRef<Value> resultSlots);
 
@@ -138,23 +142,6 @@ void ProcedureRewriter::poison(const Fill &fill) {
            slicer);
 }
 
-/// Copies as much of the one-dimensional `from` as fits in `to`.
-static void copyPrefix(OpBuilder &builder, Location loc, Value from, Value to) {
-  if (cast<MemRefType>(from.getType()).getDimSize(0) == 0 ||
-      cast<MemRefType>(to.getType()).getDimSize(0) == 0)
-    return;
-  Value length = builder.createOrFold<arith::MinUIOp>(
-      loc, builder.createOrFold<memref::DimOp>(loc, from, 0),
-      builder.createOrFold<memref::DimOp>(loc, to, 0));
-  OpFoldResult size = getAsOpFoldResult(length);
-  OpFoldResult zero = builder.getIndexAttr(0), one = builder.getIndexAttr(1);
-  auto getPrefix = [&](Value buffer) -> Value {
-    return create<memref::SubViewOp>(builder, loc, buffer, ArrayRef(zero),
-                                     ArrayRef(size), ArrayRef(one));
-  };
-  create<memref::CopyOp>(builder, loc, getPrefix(from), getPrefix(to));
-}
-
 /// The size of an allocation can be an affine symbol, also behind casts. So can
 /// that of a view, but not that of any other slice.
 static void forwardSizes(OpBuilder &builder, Value buffer, ValueRange sizes) {
@@ -176,6 +163,38 @@ static void forwardSizes(OpBuilder &builder, Value buffer, ValueRange sizes) {
   }
 }
 
+/// A dialect may allow its attribute only on an allocation.
+static bool isAllowedOn(Operation *op, NamedAttribute attribute) {
+  Dialect *dialect = attribute.getNameDialect();
+  if (!dialect)
+    return true;
+  ScopedDiagnosticHandler silence(
+      op->getContext(), [thread = llvm::get_threadid()](Diagnostic &) {
+        return success(llvm::get_threadid() == thread);
+      });
+  return succeeded(dialect->verifyOperationAttribute(op, attribute));
+}
+
+static void copyOwnAttributes(Operation *allocation, Operation *slice) {
+  for (NamedAttribute attribute : allocation->getDiscardableAttrs()) {
+    auto isInherentIn = [&](Operation *op) {
+      return llvm::is_contained(op->getName().getAttributeNames(),
+                                attribute.getName());
+    };
+    if (!isInherentIn(allocation) && !isInherentIn(slice) &&
+        isAllowedOn(slice, attribute))
+      slice->setDiscardableAttr(attribute.getName(), attribute.getValue());
+  }
+}
+
+/// Whether the occupant has a part of its frame all to itself.
+bool ProcedureRewriter::isSoleTenant(const Occupant &occupant) const {
+  const SlotRequest &slot = facts.slots[occupant.firstSlot];
+  unsigned pool = layout.procedures[index].slots[occupant.firstSlot].pool;
+  return !slot.results && slot.occupants.size() == 1 &&
+         layout.getFrame(index, slot.scope).getPart(pool).tenants.size() == 1;
+}
+
 Value ProcedureRewriter::sliceSite(const Occupant &occupant) {
   const Site &site = program.sites[occupant.index];
   assert(!site.skip && "a skipped site has no slot");
@@ -191,17 +210,25 @@ Value ProcedureRewriter::sliceSite(const Occupant &occupant) {
   SmallVector<Value> sizes;
   if (op)
     sizes = getDynamicSizes(builder, op);
-  Value buffer = slicer.sliceBuffer(builder, loc, address, type, sizes, count);
+  // Such a buffer is the arena, so planning a planned program changes nothing.
+  bool isArena = address.offset == 0 && address.base.getType() == type &&
+                 type.hasStaticShape() && isSoleTenant(occupant) &&
+                 (!op || op->getDiscardableAttrs().empty());
+  Value buffer =
+      isArena ? address.base
+              : slicer.sliceBuffer(builder, loc, address, type, sizes, count);
+  if (isArena)
+    buffer.setLoc(loc);
   auto view = buffer.getDefiningOp<memref::ViewOp>();
   if (view && !sizes.empty())
     view->setAttr(kSlotBytesAttrName,
                   builder.getI64IntegerAttr(site.footprint.size));
   if (isa_and_present<memref::AllocOp>(op) && !view)
     forwardSizes(builder, site.value, sizes);
-  if (isa_and_present<memref::ReallocOp>(op))
-    copyPrefix(builder, loc, op->getOperand(0), buffer);
-  else if (isa_and_present<bufferization::CloneOp>(op))
-    create<memref::CopyOp>(builder, loc, op->getOperand(0), buffer);
+  if (op) {
+    copyOwnAttributes(op, buffer.getDefiningOp());
+    buffer = materializeSlot(op, builder, buffer);
+  }
   if (type != site.value.getType())
     buffer = create<memref::CastOp>(builder, loc, site.value.getType(), buffer);
   return buffer;
@@ -255,6 +282,7 @@ void ProcedureRewriter::run() {
   slicer.enter(*procedure.body);
   addResultSlots();
   frames.addArenaArguments();
+  llvm::append_range(state.workers, frames.addWorkers());
   if (settings.sanitize)
     sanitizeProcedure(index, state.decision, settings, frames, slicer);
   if (settings.poison)
@@ -327,10 +355,11 @@ static void checkStatedBound(const StatedBound &bound) {
   }
 }
 
-static void rewriteProcedures(const Decision &decision,
-                              const Settings &settings) {
+/// Returns the loops that are yet to be limited.
+static std::vector<Worker> rewriteProcedures(const Decision &decision,
+                                             const Settings &settings) {
   const Facts &facts = decision.facts;
-  Slicer slicer(facts.program.root->getContext(), settings.typed,
+  Slicer slicer(facts.program.root->getContext(), settings.isTyped(),
                 facts.usesAddresses || settings.sanitize);
   RewriteState state{decision, settings, Storage(decision, settings), slicer};
   state.framePools.resize(facts.procedures.size());
@@ -343,6 +372,7 @@ static void rewriteProcedures(const Decision &decision,
   for (unsigned procedure : facts.hierarchy.bottomUp)
     if (facts.procedures[procedure].duration != 0)
       ProcedureRewriter(procedure, state).run();
+  return std::move(state.workers);
 }
 
 void arena::addRewriteDialects(DialectRegistry &registry) {
@@ -354,9 +384,17 @@ void arena::addRewriteDialects(DialectRegistry &registry) {
 void arena::rewrite(const Decision &decision, const Settings &settings) {
   assert(decision.overruns.empty() && "a plan over its limits is not applied");
   dropFalseClaims(decision.facts, settings);
+  if (settings.writesOffsets())
+    return writeOffsets(decision);
   if (settings.sanitize)
     enableSanitizer(decision.facts.program);
   llvm::for_each(decision.facts.boundsToCheck, checkStatedBound);
-  rewriteProcedures(decision, settings);
+  std::vector<Worker> workers = rewriteProcedures(decision, settings);
   eraseDeadCode(decision.facts);
+  // This replaces loops, so it waits until the facts are needed no more.
+  for (auto [placeholder, count] : workers) {
+    Value worker = limitWorkers(placeholder->getParentOp(), count);
+    placeholder->getResult(0).replaceAllUsesWith(worker);
+    placeholder->erase();
+  }
 }

@@ -6,11 +6,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "Rewrite/Sanitizer.h"
-#include "Analysis/Program/Passthrough.h"
+#include "Interfaces/Shapes.h"
 #include "Planning/SanitizerRuntime.h"
 #include "Rewrite/Poison.h"
 #include "Rewrite/SlotEvents.h"
 #include "Support/Compat.h"
+#include "Support/Passthrough.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -99,7 +100,8 @@ Value Marker::getBytes(OpBuilder &builder, const SlotEvent &event) {
   if (!event.allocation)
     return whole;
   MemRefType type = getStorageType(event.allocation->getResult(0));
-  if (type.hasStaticShape() || !type.getLayout().isIdentity())
+  if (type.hasStaticShape() || !type.getLayout().isIdentity() ||
+      getSlotNeeds(event.allocation).padding != 0)
     return whole;
   uint64_t factor = facts.program.procedures[index]
                         .sizes->getElement(type.getElementType())

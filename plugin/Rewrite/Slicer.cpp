@@ -7,6 +7,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Rewrite/Slicer.h"
+#include "Interfaces/Ask.h"
+#include "Interfaces/Shapes.h"
 #include "Support/Compat.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -55,8 +57,6 @@ Value Slicer::getOffset(OpBuilder &builder, Location loc, Address address,
 Value Slicer::view(OpBuilder &builder, Location loc, Address address,
                    Value shift, MemRefType type, ValueRange dynamicSizes) {
   bool isAtStart = address.offset == 0 && !shift;
-  if (isAtStart && type == address.base.getType() && type.hasStaticShape())
-    return address.base;
   auto viewAt = [&](Value offset) -> Value {
     return create<memref::ViewOp>(builder, loc, type, address.base, offset,
                                   dynamicSizes);
@@ -118,17 +118,14 @@ static void inferLayout(Operation *op, const llvm::SmallBitVector &dropped) {
 
 Value Slicer::subview(OpBuilder &builder, Location loc, Address address,
                       Value shift, ArrayRef<int64_t> shape) {
-  auto pool = cast<MemRefType>(address.base.getType());
   int64_t length = ShapedType::getNumElements(shape);
   OpFoldResult offset = builder.getIndexAttr(address.offset);
   if (shift)
     offset = getOffset(builder, loc, address, shift);
-  Value slice = address.base;
-  if (shift || address.offset != 0 || length != pool.getDimSize(0))
-    slice = create<memref::SubViewOp>(
-        builder, loc, slice, ArrayRef(offset),
-        ArrayRef<OpFoldResult>(builder.getIndexAttr(length)),
-        ArrayRef<OpFoldResult>(builder.getIndexAttr(1)));
+  Value slice = create<memref::SubViewOp>(
+      builder, loc, address.base, ArrayRef(offset),
+      ArrayRef<OpFoldResult>(builder.getIndexAttr(length)),
+      ArrayRef<OpFoldResult>(builder.getIndexAttr(1)));
   if (shape.empty())
     return create<memref::CollapseShapeOp>(builder, loc, slice,
                                            ArrayRef<ReassociationIndices>());
@@ -150,9 +147,12 @@ Value Slicer::sliceRange(OpBuilder &builder, Location loc, Address address,
   auto pool = cast<MemRefType>(address.base.getType());
   MemRefType type =
       getRangeType(length, pool.getElementType(), pool.getMemorySpace());
-  if (!typed)
-    return view(builder, loc, address, shift, type, {});
-  Value slice = subview(builder, loc, address, shift, type.getShape());
+  bool isWhole =
+      address.offset == 0 && !shift && int64_t(length) == pool.getDimSize(0);
+  Value slice = address.base;
+  if (!isWhole)
+    slice = typed ? subview(builder, loc, address, shift, type.getShape())
+                  : view(builder, loc, address, shift, type, {});
   if (slice.getType() == type)
     return slice;
   return create<memref::CastOp>(builder, loc, type, slice);
@@ -180,11 +180,9 @@ Value Slicer::sliceBuffer(OpBuilder &builder, Location loc, Address address,
 }
 
 SmallVector<Value> arena::getDynamicSizes(OpBuilder &builder, Operation *op) {
-  if (auto alloc = dyn_cast<memref::AllocOp>(op))
-    return alloc.getDynamicSizes();
-  if (isa<memref::ReallocOp>(op))
-    return op->getOperands().drop_front();
-  SmallVector<Value> sizes;
+  SmallVector<Value> sizes = llvm::to_vector(getSlotNeeds(op).dynamicSizes);
+  if (!sizes.empty())
+    return sizes;
   auto type = cast<MemRefType>(op->getResult(0).getType());
   for (int64_t dim : llvm::seq(type.getRank()))
     if (type.isDynamicDim(dim))
@@ -200,9 +198,7 @@ void arena::replaceBuffer(Value from, Value to) {
     for (Operation *user : source.getUsers()) {
       if (auto subview = dyn_cast<memref::SubViewOp>(user))
         views.emplace_back(user, subview.getDroppedDims());
-      else if (isa<memref::ExpandShapeOp, memref::CollapseShapeOp,
-                   memref::CastOp>(user) &&
-               isa<MemRefType>(user->getResult(0).getType()))
+      else if (followsLayout(user))
         views.emplace_back(user, llvm::SmallBitVector());
     }
   };

@@ -3,7 +3,7 @@
 #ifndef ARENAPLANNER_REWRITE_SLICER_H
 #define ARENAPLANNER_REWRITE_SLICER_H
 
-#include "Analysis/Program/Footprint.h"
+#include "Support/Footprint.h"
 #include "mlir/IR/Builders.h"
 
 namespace mlir::arena {

@@ -8,8 +8,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Rewrite/SlotEvents.h"
-#include "Analysis/Program/Aliasing.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "Interfaces/Aliasing.h"
 #include "mlir/IR/Dominance.h"
 
 using namespace mlir;
@@ -115,10 +114,9 @@ void EventFinder::step(ArrayRef<Segment> from, Operation *op, Segment to,
 
 /// A block without points never runs, or passes on the state of its entry.
 void EventFinder::appendExit(Block *block, Segments &exits) const {
-  if (auto exit =
-          block->empty() ? segments.end() : segments.find(&block->back());
-      exit != segments.end())
-    exits.push_back(exit->second);
+  for (Operation &op : llvm::reverse(*block))
+    if (auto exit = segments.find(&op); exit != segments.end())
+      return exits.push_back(exit->second);
 }
 
 void EventFinder::visit(Region &region, const Segments &entries,
@@ -161,7 +159,7 @@ void EventFinder::followAllocation(unsigned slot, Operation *allocation) {
   while (!views.empty()) {
     Value view = views.pop_back_val();
     for (Operation *user : view.getUsers()) {
-      if (isa<memref::DeallocOp>(user))
+      if (isPlainFree(user, program.trustedDialects))
         add(SlotEvent::End, user, slot);
       for (Value result : user->getResults())
         if (getViewSource(result) == view)

@@ -6,7 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Rewrite/Storage.h"
-#include "Analysis/Program/Aliasing.h"
+#include "Interfaces/Aliasing.h"
 #include "Support/Compat.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -28,7 +28,7 @@ static IntegerAttr getAlignmentAttr(const ArenaLayout &arena, const Pool &pool,
                                     const Procedure &user,
                                     const Settings &settings) {
   std::optional<Footprint> element = user.sizes->getElement(pool.elementType);
-  if (settings.typed && element &&
+  if (settings.isTyped() && element &&
       arena.footprint.alignment <= element->alignment)
     return {};
   return Builder(user.op).getI64IntegerAttr(arena.footprint.alignment);
@@ -58,7 +58,7 @@ Storage::Global Storage::createGlobal(const ArenaLayout &arena) const {
   // A linker script needs a public symbol to place it, but EmitC would only
   // declare a public one.
   StringAttr visibility =
-      settings.typed ? builder.getStringAttr("private") : nullptr;
+      settings.isTyped() ? builder.getStringAttr("private") : nullptr;
   auto global = create<memref::GlobalOp>(
       builder, pool.symbolTable->getLoc(), arena.name, visibility,
       getArenaType(arena, pool), builder.getUnitAttr(), /*constant=*/false,
@@ -92,7 +92,7 @@ Value Storage::createOwned(const ArenaLayout &arena, Slicer &slicer) const {
   IntegerAttr alignment = getAlignmentAttr(arena, pool, owner, settings);
   if (pool.isWorkgroupMemory)
     return addWorkgroupMemory(cast<gpu::GPUFuncOp>(owner.op), type, alignment,
-                              settings.typed, prologue);
+                              settings.isTyped(), prologue);
   switch (settings.mode) {
   case ArenaMode::Allocate:
     return create<memref::AllocOp>(prologue, loc, type, alignment);

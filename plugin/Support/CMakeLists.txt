@@ -1,4 +1,5 @@
 target_sources(ArenaPlannerObjects PRIVATE
+  Footprint.cpp
   Peak.cpp
   StockPasses.cpp
   Tensors.cpp

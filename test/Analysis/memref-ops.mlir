@@ -265,11 +265,12 @@ func.func @test(%i: index, %x: i8) {
 
 // Any other use of an address is an escape.
 // STAYS-ON-HEAP: escapes %a
-func.func @test(%i: index, %x: i8) {
+func.func @test(%i: index, %x: i8, %out: memref<index>) {
   %a = memref.alloc() : memref<8xi8>
   memref.store %x, %a[%i] : memref<8xi8>
   %p = memref.extract_aligned_pointer_as_index %a : memref<8xi8> -> index
   %q = arith.addi %p, %i : index
+  memref.store %q, %out[] : memref<index>
   %t = memref.alloc() : memref<8xi8>
   memref.store %x, %t[%i] : memref<8xi8>
   return

@@ -1,6 +1,6 @@
 //===- TestPasses.cpp - Passes that test the planner's insides ------------===//
 
-#include "Analysis/Program/Aliasing.h"
+#include "Interfaces/Aliasing.h"
 #include "Passes/Options.h"
 #include "Rewrite/Rewrite.h"
 #include "TestAnalyses.h"

@@ -7,10 +7,6 @@
 
 namespace mlir::arena {
 
-/// The most private copies that any slot gets, over all the parallel loops and
-/// tasks around it, in its own function and in its callers.
-constexpr uint64_t kMaxCopies = 1024;
-
 /// How an op runs its regions.
 struct Execution {
   enum Kind : uint8_t {
@@ -28,6 +24,9 @@ struct Execution {
   /// For concurrent regions: counters that tell apart all the instances that
   /// may be running together, if their number is bounded.
   std::optional<SmallVector<LoopCounter>> counters = std::nullopt;
+  /// If not zero, the rewrite lets only this many run at once, and `counters`
+  /// is empty.
+  unsigned workers = 0;
   /// The op that waits for a task. It follows the task, or an op around it.
   Operation *completion = nullptr;
 
@@ -37,20 +36,24 @@ struct Execution {
 
 class Concurrency {
 public:
-  explicit Concurrency(Bounds &bounds) : bounds(bounds) {}
+  Concurrency(const Program &program, Bounds &bounds, unsigned workers)
+      : program(program), bounds(bounds), workers(workers) {}
 
   Execution getExecution(Operation *op);
 
 private:
   Execution analyzeTask(Operation *task);
+  Execution analyzeParallel(Operation *op);
 
+  const Program &program;
   Bounds &bounds;
+  unsigned workers;
   DenseMap<Operation *, Execution> known;
 };
 
-/// The op at which `op` has certainly finished with its memref operands, and
-/// kept no reference to them: `op` itself, a later op in its block, or null.
-Operation *findCompletion(Operation *op);
+/// An op that waits for one of `tokens`, or for a token that joins it, each
+/// time that its block has run `start`. Or null.
+Operation *findAwait(Operation *start, ValueRange tokens);
 
 } // namespace mlir::arena
 

@@ -8,9 +8,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/Frames/Hosting.h"
-#include "Analysis/Program/Aliasing.h"
+#include "Interfaces/Aliasing.h"
+#include "Interfaces/Calls.h"
 #include "Support/Linkage.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/RegionGraphTraits.h"
 #include "mlir/IR/RegionKindInterface.h"
 #include "llvm/ADT/DepthFirstIterator.h"
@@ -49,6 +49,8 @@ private:
     bool mayOverlap = false;
     /// Whether its frame is at one place in a global arena, whoever calls it.
     bool hasFixedAddress = true;
+    /// Whether planning can keep a pin in it clear of all other frames.
+    bool allowsPins = false;
   };
 
   void findCycles();
@@ -57,6 +59,7 @@ private:
   bool mayOverlapItself(unsigned index);
   void assignFrame(unsigned index);
   void assignRootFrame(unsigned index);
+  bool allowsPins(unsigned index);
   std::optional<Skip> findObstacle(const Site &site);
 
   Program &program;
@@ -163,7 +166,7 @@ bool FrameAssigner::mayOverlapItself(unsigned index) {
       (procedure.isAddressTaken && indirectCallsOverlap))
     return true;
   // Kernels, coroutines and unknown ops are started in ways that we cannot see.
-  if ((!isa<func::FuncOp>(procedure.op) && procedure.op != program.root) ||
+  if ((!isFunction(procedure.op) && procedure.op != program.root) ||
       procedure.isResumable || runsOnGPU(procedure.op))
     return true;
   return llvm::any_of(procedure.incoming, [&](unsigned number) {
@@ -177,7 +180,7 @@ void FrameAssigner::assignRootFrame(unsigned index) {
   const Procedure &procedure = program.procedures[index];
   Hosting &hosting = hierarchy.hosting[index];
   // All the threads of a kernel get the same arguments.
-  bool takesArena = isa<func::FuncOp>(procedure.op) && procedure.isEntry &&
+  bool takesArena = isFunction(procedure.op) && procedure.isEntry &&
                     !isMarkedAsKernel(procedure.op);
   bool hasStorage = true;
   switch (settings.mode) {
@@ -235,7 +238,7 @@ void FrameAssigner::assignFrame(unsigned index) {
                     llvm::all_of(procedure.incoming, [&](unsigned call) {
                       return program.calls[call].caller == caller;
                     });
-  if (!procedure.isEntry) {
+  if (!procedure.isEntry && !settings.writesOffsets()) {
     hosting.frame = hasOneCall ? FrameKind::Merged : FrameKind::Lent;
     hosting.borrowsResultSlots = true;
   } else if (settings.mode == ArenaMode::AddArg) {
@@ -245,12 +248,34 @@ void FrameAssigner::assignFrame(unsigned index) {
     // those, the sanitizer needs a frame of its own to mark.
     hosting.frame =
         hasOneCall && !settings.sanitize ? FrameKind::Merged : FrameKind::Fixed;
+    hosting.borrowsResultSlots = !procedure.isEntry && hasOneCall;
   } else {
     return assignRootFrame(index);
   }
   hosting.copies = copies;
   activations[index].hasFixedAddress =
       canBeFixed && hosting.frame != FrameKind::Lent;
+}
+
+/// Any procedure can name a global arena, and pins are followed up its direct
+/// calls. In other modes it has to work in the frame that is the arena.
+bool FrameAssigner::allowsPins(unsigned index) {
+  const Procedure &procedure = program.procedures[index];
+  const Hosting &hosting = hierarchy.hosting[index];
+  auto callerAllows = [&](unsigned call) {
+    return activations[program.calls[call].caller].allowsPins;
+  };
+  if (settings.mode == ArenaMode::Global)
+    return !hosting.isRecursive && !procedure.isAddressTaken &&
+           llvm::all_of(procedure.incoming, callerAllows);
+  if (hosting.frame == FrameKind::Root)
+    return settings.mode != ArenaMode::Arg ||
+           (procedure.incoming.empty() && !procedure.isAddressTaken);
+  if (hosting.frame != FrameKind::Merged)
+    return false;
+  const Call &call = program.calls[procedure.incoming.front()];
+  return activations[call.caller].allowsPins &&
+         !getSurroundings(call.op, call.caller).isConcurrent;
 }
 
 std::optional<Skip> FrameAssigner::findObstacle(const Site &site) {
@@ -268,6 +293,13 @@ std::optional<Skip> FrameAssigner::findObstacle(const Site &site) {
   const Hosting &hosting = hierarchy.hosting[site.procedure];
   if (hosting.frame == FrameKind::None)
     return Skip{hosting.obstacle};
+  if (site.pin || settings.writesOffsets()) {
+    if (surroundings.copies > 1)
+      return Skip{SkipReason::SeveralSlots};
+    if (!activations[site.procedure].allowsPins ||
+        (surroundings.isConcurrent && settings.mode != ArenaMode::Global))
+      return Skip{SkipReason::NoFixedOffset};
+  }
   // With no usable argument at all, planning goes on, to tell the size needed.
   Attribute space = cast<BaseMemRefType>(site.value.getType()).getMemorySpace();
   if (!argumentSpaces.empty() && !argumentSpaces.contains(space) && space)
@@ -316,6 +348,7 @@ CallHierarchy FrameAssigner::run() {
     for (unsigned index : members) {
       activations[index].mayOverlap = mayOverlap;
       assignFrame(index);
+      activations[index].allowsPins = allowsPins(index);
       LLVM_DEBUG(llvm::dbgs()
                  << "frame of " << program.procedures[index].op->getLoc()
                  << ": " << getName(hierarchy.hosting[index].frame) << "\n");

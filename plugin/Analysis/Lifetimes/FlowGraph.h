@@ -14,6 +14,7 @@
 
 #include "Analysis/Frames/Hosting.h"
 #include "Analysis/Lifetimes/ProcedureFacts.h"
+#include "Analysis/Lifetimes/Transfers.h"
 #include "Analysis/Ownership/DeadCode.h"
 #include "mlir/IR/SymbolTable.h"
 
@@ -106,6 +107,7 @@ struct AnalysisContext {
   ArrayRef<ProcedureFacts> procedures;
   const Settings &settings;
   const OwnershipQueries &queries;
+  const Transfers &transfers;
   Concurrency &concurrency;
   Bounds &bounds;
   SymbolTableCollection &symbols;

@@ -6,8 +6,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/Lifetimes/FlowGraphBuilder.h"
-#include "Analysis/Program/Aliasing.h"
 #include "Analysis/Sizes/Alignment.h"
+#include "Interfaces/Aliasing.h"
 #include "mlir/IR/RegionKindInterface.h"
 
 using namespace mlir;
@@ -45,7 +45,7 @@ unsigned FlowGraphBuilder::getOrAddNode(Value value) {
 
 /// Starts the life of `value`, if it is a buffer that may be planned.
 void FlowGraphBuilder::define(Value value, Time time) {
-  if (!isBuffer(value))
+  if (!isBuffer(value) || getViewSource(value))
     return;
   bool isArgument = isa<BlockArgument>(value);
   bool isMergedResult = !isArgument && findNode(value) != kNone;
@@ -122,10 +122,10 @@ FlowGraph FlowGraphBuilder::run() {
   graph.nodes.reserve(procedure.numSites + procedure.body->getNumArguments());
   if (mayHaveSSADominance(*procedure.body))
     scanRegion(*procedure.body, {nullptr, kNone, 0});
-  // These comparisons are in regions that may run at any time.
-  for (const auto &[comparison, addressed] : compared) {
+  // These users are in regions that may run at any time.
+  for (const auto &[user, addressed] : addressUsers) {
     for (unsigned node : addressed) {
-      graph.nodes[node].demands.escape = comparison;
+      graph.nodes[node].demands.escape = user;
       graph.nodes[node].demands.isUsed = true;
     }
   }

@@ -46,17 +46,22 @@ private:
   // ScanOps.cpp
   void scanOp(Operation *op);
   void scanPlainOp(Operation *op);
-  bool scanView(Operation *op);
+  bool scanViews(Operation *op);
   void scanAddress(Operation *op);
+  std::optional<SmallVector<Operation *, 1>>
+  findBorrowers(OpOperand &address) const;
   void scanQuery(const OwnershipQuery &query);
   void scanCall(Operation *op, unsigned callee);
   void passArgument(OpOperand &argument, const CallFacts &call);
   void scanOperand(OpOperand &operand, Segment segment);
   void access(OpOperand &operand, unsigned node, Segment segment);
-  void finishWaiting(Operation *op, Time end);
+  bool hasPendingUses(Operation *op) const;
+  void addPendingUses(Operation *op, Segment segment);
   bool needsPoint(Operation *op) const;
   bool mayReenter(Operation *op) const;
-  bool isBarrier(Operation *op) const;
+  bool isBarrier(Operation *op) const {
+    return procedure.isKernel && isWorkgroupBarrier(op);
+  }
 
   // FlowGraphBuilder.cpp
   Segment addPoint(Operation *op);
@@ -86,10 +91,10 @@ private:
   unsigned currentBlock = 0;
   /// Tells when a region holds nothing of interest.
   size_t numRecords = 0;
-  /// By op: what to do with the time at which that op ends.
+  /// By op that waits for tasks: what to do with the time at which it ends.
   DenseMap<Operation *, SmallVector<std::function<void(Time)>, 1>> waiting;
-  /// By comparison: the nodes whose addresses it is yet to be seen to use.
-  llvm::MapVector<Operation *, SmallVector<unsigned, 2>> compared;
+  /// By op that is still to come: the nodes whose raw addresses it uses.
+  llvm::MapVector<Operation *, SmallVector<unsigned, 2>> addressUsers;
 };
 
 } // namespace mlir::arena

@@ -7,8 +7,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/Lifetimes/LifetimeSolver.h"
-#include "Analysis/Program/Aliasing.h"
 #include "Analysis/Program/Uses.h"
+#include "Interfaces/Aliasing.h"
 #include "Support/Buckets.h"
 #include "mlir/IR/Dominance.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -309,8 +309,8 @@ void LifetimeSolver::finishArgument(const Node &node, const Site &site,
   auto writable =
       function.getArgAttrOfType<BoolAttr>(number, kWritableAttrName);
   bool &isWritten = result.parameters[number].isWritten;
-  isWritten =
-      node.demands.escape || hasUse(node.value, context.symbols, mayWrite);
+  isWritten = node.demands.escape || node.demands.isAddressLent ||
+              hasUse(node.value, context.symbols, mayWrite);
   bool isKept = isResult || isWritten || node.demands.results ||
                 (writable && !writable.getValue());
   lifetime = Lifetime(

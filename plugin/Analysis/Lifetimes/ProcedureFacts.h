@@ -27,6 +27,8 @@ struct Demands {
   /// Whether the buffer's contents or address matter at all.
   bool isUsed = false;
   bool isAddressUsed = false;
+  /// Whether it may be read or written through a raw address.
+  bool isAddressLent = false;
   /// Whether it may be passed on to another iteration of a loop.
   bool isCarried = false;
 
@@ -52,6 +54,7 @@ struct SlotRequest {
   bool isWorkgroupMemory = false;
   /// Indices into `ProcedureFacts::occupants`.
   SmallVector<unsigned, 1> occupants;
+  std::optional<uint64_t> pin;
 };
 
 /// A site, or a slot that a call needs for a result, and where it goes.
@@ -99,6 +102,8 @@ struct Scope {
   Segment segment;
   SmallVector<LoopCounter, 0> counters;
   uint64_t copies = 1;
+  /// Whether the rewrite has to limit the instances to `copies`.
+  bool hasWorkers = false;
 };
 
 struct ParameterFacts {

@@ -8,11 +8,10 @@
 
 #include "Analysis/Lifetimes/FlowGraphBuilder.h"
 #include "Analysis/Lifetimes/Traffic.h"
-#include "Analysis/Program/Aliasing.h"
 #include "Analysis/Sizes/Alignment.h"
-#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "Interfaces/Addresses.h"
+#include "Interfaces/Aliasing.h"
+#include "Interfaces/Calls.h"
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
@@ -26,26 +25,23 @@ void FlowGraphBuilder::access(OpOperand &operand, unsigned node,
   Operation *op = operand.getOwner();
   if (!context.settings.tiers.empty())
     addTraffic(node, estimateTraffic(operand, *procedure.sizes));
-  // A coroutine may not have finished, whatever it promises.
-  std::optional<unsigned> callee = program.findCallee(op);
-  bool isBorrowed = program.getArgumentAttr(operand, "llvm.nocapture") &&
-                    program.getArgumentAttr(operand, "llvm.nofree") &&
-                    !(callee && program.procedures[*callee].isResumable);
-  Operation *completion = isBorrowed ? op : findCompletion(op);
-  if (!completion || isStoredAsElement(operand))
+  BufferUse use = program.getUse(operand);
+  align(node, use.alignment);
+  bool isFinished = use.kind == BufferUse::Kind::Borrowed ||
+                    context.transfers.awaited.contains(&operand);
+  if (!isFinished || isStoredAsElement(operand))
     return escape(node, op, segment);
-  if (completion != op)
-    waiting[completion].push_back([this, use = graph.uses.size()](Time end) {
-      graph.uses[use].segment.end = end;
-    });
   addUse(node, segment);
-  if (isBorrowed)
-    align(node, kMallocAlignment);
+  // An op in destination-passing style may return what it borrowed.
+  if (program.isMarkedAsBorrowing(op))
+    for (Value value : op->getResults())
+      if (isBuffer(value) && !getViewSource(value) && !program.findSite(value))
+        addFlow(node, value, segment);
 }
 
 void FlowGraphBuilder::scanOperand(OpOperand &operand, Segment segment) {
   unsigned node = findNode(operand.get());
-  if (node == kNone)
+  if (node == kNone || onlyDescribes(operand))
     return;
   Operation *op = operand.getOwner();
   SmallVector<Value, 2> targets = getMergeTargets(operand);
@@ -55,7 +51,7 @@ void FlowGraphBuilder::scanOperand(OpOperand &operand, Segment segment) {
   if (!targets.empty())
     return;
   alignFor(operand, node);
-  if (isa<func::ReturnOp>(op))
+  if (isReturn(op))
     addUse(node, segment).results |=
         discardsResults ? 0 : Demands::getResultBit(operand.getOperandNumber());
   else if (op->hasTrait<OpTrait::IsTerminator>())
@@ -64,12 +60,11 @@ void FlowGraphBuilder::scanOperand(OpOperand &operand, Segment segment) {
     access(operand, node, segment);
 }
 
-/// Returns whether `op` does nothing but view or measure buffers.
-bool FlowGraphBuilder::scanView(Operation *op) {
-  bool isView = isa<memref::DimOp, memref::RankOp>(op);
+/// Joins each view that `op` makes with its source. Returns whether it does
+/// nothing else with a buffer.
+bool FlowGraphBuilder::scanViews(Operation *op) {
   for (Value view : op->getResults()) {
     Value source = getViewSource(view);
-    isView |= bool(source);
     unsigned node = source ? findNode(source) : kNone;
     if (node == kNone)
       continue;
@@ -78,41 +73,67 @@ bool FlowGraphBuilder::scanView(Operation *op) {
     if (std::optional<Footprint> element = procedure.sizes->getElement(
             cast<BaseMemRefType>(view.getType()).getElementType()))
       align(node, element->alignment);
-    if (op->getName().getStringRef() == "memref.distinct_objects")
+    if (forbidsSlices(op))
       graph.nodes[node].demands.veto = op;
   }
-  // A reshape also reads its shape.
-  if (auto reshape = dyn_cast<memref::ReshapeOp>(op))
-    scanOperand(reshape.getShapeMutable(), addPoint(op));
-  else if (isView && op->getNumResults() == 1 &&
-           op->getName().getDialectNamespace() != "memref")
-    for (Value operand : op->getOperands())
-      if (unsigned node = findNode(operand);
-          node != kNone && operand != getViewSource(op->getResult(0)))
-        escape(node, op, addPoint(op));
-  return isView;
+  auto isOtherBuffer = [](OpOperand &operand) {
+    return isBuffer(operand.get()) && !onlyDescribes(operand);
+  };
+  return op->getNumResults() != 0 && op->getNumRegions() == 0 &&
+         llvm::any_of(op->getOperands(), isBuffer) &&
+         llvm::none_of(op->getOpOperands(), isOtherBuffer);
 }
 
-/// An address that is only compared has to stay apart from the others until
-/// then. Any other use of it is an escape.
+/// The ops that a raw address reaches through casts and offsets, if all of them
+/// only borrow it.
+std::optional<SmallVector<Operation *, 1>>
+FlowGraphBuilder::findBorrowers(OpOperand &address) const {
+  SmallVector<Operation *, 1> borrowers;
+  SetVector<OpOperand *> uses;
+  uses.insert(&address);
+  for (size_t next = 0; next < uses.size(); ++next) {
+    OpOperand &use = *uses[next];
+    if (passesAddressOn(use))
+      for (OpOperand &further : use.getOwner()->getUses())
+        uses.insert(&further);
+    else if (accessesAddress(use) || program.isSaidToBorrow(use))
+      borrowers.push_back(use.getOwner());
+    else
+      return std::nullopt;
+  }
+  return borrowers;
+}
+
+/// An address that is only compared or borrowed has to stay the buffer's own
+/// until then. Any other use of it is an escape.
 void FlowGraphBuilder::scanAddress(Operation *op) {
   unsigned node = findNode(op->getOperand(0));
   if (node == kNone)
     return;
   for (OpOperand &use : op->getUses()) {
-    Operation *user = use.getOwner();
-    if (context.dead.isDead(use) ||
-        (isa<memref::StoreOp>(user) && context.queries.find(user)))
+    if (context.dead.isDead(use) || context.queries.find(use.getOwner()))
       continue;
-    graph.nodes[node].demands.isAddressUsed = true;
-    auto comparisons = findComparisons(use);
-    if (!comparisons) {
-      escape(node, user, addPoint(op));
+    Demands &demands = graph.nodes[node].demands;
+    demands.isAddressUsed = true;
+    auto users = findComparisons(use);
+    if (!users) {
+      users = findBorrowers(use);
+      demands.isAddressLent = true;
+      align(node, kMallocAlignment);
+    }
+    if (!users) {
+      escape(node, use.getOwner(), addPoint(op));
       continue;
     }
-    for (Operation *comparison : *comparisons)
-      if (!context.dead.ops.contains(comparison))
-        compared[comparison].push_back(node);
+    for (Operation *user : *users) {
+      if (context.dead.ops.contains(user))
+        continue;
+      addressUsers[user].push_back(node);
+      for (OpOperand &operand : user->getOpOperands())
+        align(node,
+              readAlignment(program.getArgumentAttr(operand, "llvm.align")));
+      align(node, readAlignment(user->getAttr("alignment")));
+    }
   }
 }
 
@@ -135,9 +156,8 @@ void FlowGraphBuilder::scanQuery(const OwnershipQuery &query) {
 
   // Whether to free a planned buffer matters no more, and its address differs
   // from any on the heap. Only ownership can depend on where it is placed.
-  if (llvm::none_of(query.answers, [&](Value flag) {
-        return context.queries.findAnswer(flag)->isOwnership() &&
-               context.dead.hasLiveUse(flag);
+  if (llvm::none_of(query.answers, [&](const OwnershipAnswer &answer) {
+        return answer.isOwnership() && context.dead.hasLiveUse(answer.flag);
       }))
     return;
   Segment segment = addPoint(query.op);
@@ -161,9 +181,13 @@ void FlowGraphBuilder::passArgument(OpOperand &argument,
   addTraffic(node, std::exchange(demands.traffic, 0));
   demands.results = 0;
   demands.isCarried = false;
+  // A promise stands in for a body that cannot be seen through.
+  bool isVouchedFor = demands.escape && program.isSaidToBorrow(argument);
+  if (isVouchedFor)
+    demands.escape = nullptr;
   graph.nodes[node].demands.include(demands);
   alignFor(argument, node);
-  if (!program.procedures[call.callee].isTransparent())
+  if (isVouchedFor || !program.procedures[call.callee].isTransparent())
     return access(argument, node, call.segment);
   // LLVM may move accesses through a `noalias` argument past any others.
   if (demands.isUsed)
@@ -186,6 +210,7 @@ void FlowGraphBuilder::scanCall(Operation *op, unsigned callee) {
                  {begin, now}, isExpanded, block.frequency};
   for (OpOperand &argument : op->getOpOperands())
     passArgument(argument, call);
+  addPendingUses(op, call.segment);
 
   for (unsigned index : summary.resultSlots) {
     const SlotRequest &slot = summary.slots[index];
@@ -212,32 +237,36 @@ void FlowGraphBuilder::scanCall(Operation *op, unsigned callee) {
 bool FlowGraphBuilder::mayReenter(Operation *op) const {
   if (std::optional<unsigned> callee = program.findCallee(op))
     return hosting[*callee].cycle == cycle;
-  return isa<func::CallIndirectOp>(op) &&
-         context.hierarchy.indirectCycle == cycle;
-}
-
-/// A barrier that names address spaces may not order workgroup memory.
-bool FlowGraphBuilder::isBarrier(Operation *op) const {
-  return procedure.isKernel && op->getName().getStringRef() == "gpu.barrier" &&
-         !op->hasAttr("address_spaces");
+  return isIndirectCall(op) && context.hierarchy.indirectCycle == cycle;
 }
 
 bool FlowGraphBuilder::needsPoint(Operation *op) const {
   return llvm::any_of(op->getOperands(), isBuffer) ||
          llvm::any_of(op->getResults(), isBuffer) ||
          op->hasTrait<OpTrait::IsTerminator>() || mayReenter(op) ||
-         isBarrier(op) || waiting.contains(op) || compared.count(op);
+         isBarrier(op) || hasPendingUses(op);
 }
 
-/// Ends the work in flight that `op` waits for.
-void FlowGraphBuilder::finishWaiting(Operation *op, Time end) {
-  auto awaited = waiting.find(op);
-  if (awaited == waiting.end())
-    return;
-  ++numRecords;
-  for (const std::function<void(Time)> &finish : awaited->second)
-    finish(end);
-  waiting.erase(awaited);
+bool FlowGraphBuilder::hasPendingUses(Operation *op) const {
+  return waiting.contains(op) || addressUsers.count(op) ||
+         context.transfers.heldUntil.contains(op);
+}
+
+/// Adds the uses that `op` has without naming a buffer: of the tasks and the
+/// transfers that it waits for, and through raw addresses.
+void FlowGraphBuilder::addPendingUses(Operation *op, Segment segment) {
+  if (auto awaited = waiting.find(op); awaited != waiting.end()) {
+    ++numRecords;
+    for (const std::function<void(Time)> &finish : awaited->second)
+      finish(segment.end);
+    waiting.erase(awaited);
+  }
+  for (Value buffer : context.transfers.heldUntil.lookup(op))
+    if (unsigned node = findNode(buffer); node != kNone)
+      addUse(node, segment);
+  if (auto *user = addressUsers.find(op); user != addressUsers.end())
+    for (unsigned node : std::exchange(user->second, {}))
+      addUse(node, segment);
 }
 
 /// An op that takes one program point.
@@ -251,34 +280,30 @@ void FlowGraphBuilder::scanPlainOp(Operation *op) {
     ++numRecords;
     graph.barriers.push_back({kNone, currentBlock, segment.begin});
   }
-  finishWaiting(op, segment.end);
-  if (auto *comparison = compared.find(op); comparison != compared.end())
-    for (unsigned node : std::exchange(comparison->second, {}))
-      addUse(node, segment);
+  addPendingUses(op, segment);
   for (OpOperand &operand : op->getOpOperands())
     scanOperand(operand, segment);
   for (Value value : op->getResults())
     define(value, segment.begin);
-  // These fill the buffer that they allocate.
-  if (isa<bufferization::CloneOp, memref::ReallocOp>(op))
+  if (isAllocation(op) && getSlotNeeds(op).isInitialized)
     if (unsigned node = findNode(op->getResult(0)); node != kNone)
       addUse(node, segment);
 }
 
 void FlowGraphBuilder::scanOp(Operation *op) {
-  if (isa<memref::DeallocOp>(op))
+  if (isPlainFree(op, program.trustedDialects))
     return addRelease(op->getOperand(0));
   if (const OwnershipQuery *query = context.queries.find(op);
       query && query->op == op)
     scanQuery(*query);
-  if (scanView(op) || isa<bufferization::DeallocOp>(op))
+  if ((scanViews(op) && !hasPendingUses(op)) || isConditionalDealloc(op))
     return;
   // A dead branch still forwards its operands.
   if (context.dead.ops.contains(op) && op->getNumSuccessors() == 0)
     return;
   if (op->getNumRegions() != 0)
     return scanNest(op);
-  if (isa<memref::ExtractAlignedPointerAsIndexOp>(op))
+  if (takesAddress(op))
     return scanAddress(op);
   if (std::optional<unsigned> callee = program.findCallee(op);
       callee && !mayReenter(op))

@@ -9,9 +9,8 @@
 #include "Analysis/Lifetimes/BlockOrder.h"
 #include "Analysis/Lifetimes/FlowGraphBuilder.h"
 #include "Analysis/Lifetimes/Traffic.h"
-#include "Analysis/Program/Aliasing.h"
 #include "Analysis/Sizes/Alignment.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "Interfaces/Aliasing.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
@@ -20,22 +19,30 @@ using namespace mlir::arena;
 /// Views are not followed in there, so any use may be of any buffer.
 void FlowGraphBuilder::scanOpaqueNest(Operation *op) {
   Segment segment = addPoint(op);
-  SmallVector<unsigned> used;
+  SmallVector<OpOperand *> used;
   uint64_t alignment = 1;
   op->walk([&](Operation *nested) {
     for (OpOperand &use : nested->getOpOperands()) {
       if (!isBuffer(use.get()))
         continue;
-      alignment = std::max(alignment,
-                           getAssumedAlignment(use, program, *procedure.sizes));
-      if (unsigned node = findNode(use.get()); node != kNone)
-        used.push_back(node);
+      alignment =
+          std::max({alignment, program.getUse(use).alignment,
+                    getAssumedAlignment(use, program, *procedure.sizes)});
+      used.push_back(&use);
     }
   });
-  for (unsigned node : used) {
-    escape(node, op, segment);
+  for (OpOperand *use : used) {
+    unsigned node = findNode(use->get());
+    if (node == kNone)
+      continue;
     align(node, alignment);
+    if (use->getOwner() == op && !isViewSource(*use))
+      access(*use, node, segment);
+    else
+      escape(node, op, segment);
   }
+  for (Value value : op->getResults())
+    define(value, segment.begin);
 }
 
 FlowGraphBuilder::Checkpoint FlowGraphBuilder::getCheckpoint() const {
@@ -80,6 +87,7 @@ FlowGraph::BlockInfo FlowGraphBuilder::openNest(Operation *op,
     scope.parent = std::exchange(inner.scope, result.scopes.size() - 1);
     llvm::append_range(scope.counters, *execution.counters);
     scope.copies = execution.getCopies();
+    scope.hasWorkers = execution.workers != 0;
   }
   return inner;
 }
@@ -115,8 +123,7 @@ void FlowGraphBuilder::closeNest(const FlowGraph::BlockInfo &inner,
 
 void FlowGraphBuilder::scanNest(Operation *op) {
   Execution execution = context.concurrency.getExecution(op);
-  if (execution.kind == Execution::Unknown ||
-      op->hasTrait<OpTrait::IsIsolatedFromAbove>())
+  if (execution.kind == Execution::Unknown)
     return scanOpaqueNest(op);
 
   Time begin = addPoint(op).begin;
@@ -137,7 +144,8 @@ void FlowGraphBuilder::scanNest(Operation *op) {
 }
 
 /// If `op` is a branch: what it frees whichever way it goes.
-static SetVector<Value> findFreedInEveryArm(Operation *op) {
+static SetVector<Value> findFreedInEveryArm(Operation *op,
+                                            TrustedDialects trusted) {
   SetVector<Value> common;
   if (!isSequentialBranch(op))
     return common;
@@ -146,26 +154,32 @@ static SetVector<Value> findFreedInEveryArm(Operation *op) {
       return {};
     SetVector<Value> freed;
     for (Operation &nested : arm.front()) {
-      if (isa<memref::DeallocOp>(nested))
+      if (isPlainFree(&nested, trusted))
         freed.insert(stripViews(nested.getOperand(0)));
       else
-        freed.set_union(findFreedInEveryArm(&nested));
+        freed.set_union(findFreedInEveryArm(&nested, trusted));
     }
     if (arm.getRegionNumber() == 0)
       common = std::move(freed);
     else
       common.remove_if([&](Value buffer) { return !freed.contains(buffer); });
     if (common.empty())
-      break;
+      return common;
   }
-  return common;
+  SmallVector<ControlEdge, 4> edges = getControlEdges(op);
+  bool mayRunNone = edges.empty() || llvm::any_of(edges, [&](ControlEdge edge) {
+                      return edge.from == op && !edge.to;
+                    });
+  return mayRunNone ? SetVector<Value>() : common;
 }
 
 void FlowGraphBuilder::scanBlock(Block &block) {
   Time begin = now;
   // A branch that only yields takes no time, and so leaves no hole in a life.
-  if (isSequentialBranch(block.getParentOp()) &&
-      block.getParent()->hasOneBlock() && llvm::hasSingleElement(block)) {
+  if (llvm::hasSingleElement(block) && block.getNumArguments() == 0 &&
+      block.front().hasTrait<OpTrait::ReturnLike>() && currentBlock != 0 &&
+      !hasPendingUses(&block.front()) && block.getParent()->hasOneBlock() &&
+      isSequentialBranch(block.getParentOp())) {
     for (OpOperand &operand : block.front().getOpOperands())
       scanOperand(operand, {now, now});
   } else {
@@ -175,7 +189,7 @@ void FlowGraphBuilder::scanBlock(Block &block) {
     for (Operation &op : block) {
       scanOp(&op);
       if (op.getNumRegions() != 0)
-        for (Value buffer : findFreedInEveryArm(&op))
+        for (Value buffer : findFreedInEveryArm(&op, program.trustedDialects))
           addRelease(buffer);
     }
   }

@@ -26,6 +26,8 @@
 #include "llvm/ADT/IntEqClasses.h"
 #include "llvm/ADT/MapVector.h"
 
+#include <map>
+
 using namespace mlir;
 using namespace mlir::arena;
 
@@ -43,6 +45,7 @@ struct NewBuffer {
   Footprint footprint;
   Attribute memorySpace;
   Type elementType;
+  std::optional<uint64_t> pin = std::nullopt;
   bool isWorkgroupMemory = false;
   /// Whether `live` is complete.
   bool isListed = true;
@@ -68,6 +71,9 @@ private:
   NewBuffer describe(unsigned index) const;
   bool mayOutliveIteration(const NewBuffer &buffer) const;
   bool mayJoinFamily(const NewBuffer &buffer) const;
+  bool needsOneOffset(const NewBuffer &buffer) const {
+    return buffer.pin || context.settings.writesOffsets();
+  }
   void listLiveNodes(ArrayRef<unsigned> component,
                      MutableArrayRef<NewBuffer> buffers);
   std::optional<SmallVector<Value, 0>> findHolders(const NewBuffer &buffer,
@@ -100,12 +106,17 @@ NewBuffer SlotSharer::describe(unsigned index) const {
   if (node.kind == Node::Site) {
     const Site &site = context.program.sites[node.index];
     auto type = cast<MemRefType>(site.value.getType());
-    buffer = {index, site.footprint, type.getMemorySpace(),
-              type.getElementType(), site.sharing == Sharing::Workgroup};
+    buffer = {index,
+              site.footprint,
+              type.getMemorySpace(),
+              type.getElementType(),
+              site.pin,
+              site.sharing == Sharing::Workgroup};
   } else {
     const SlotRequest &slot =
         context.procedures[result.calls[node.call].callee].slots[node.index];
-    buffer = {index, slot.footprint, slot.memorySpace, slot.elementType};
+    buffer = {index, slot.footprint, slot.memorySpace, slot.elementType,
+              slot.pin};
   }
   buffer.footprint.alignment =
       std::max(buffer.footprint.alignment, node.demands.alignment);
@@ -202,6 +213,8 @@ bool SlotSharer::findOwnHolders(NewBuffer &buffer) {
     reason = SkipReason::TooManySlots;
   else if (buffer.isWorkgroupMemory && !holders->empty())
     reason = SkipReason::WorkgroupMemory;
+  else if (needsOneOffset(buffer) && !holders->empty())
+    reason = SkipReason::SeveralSlots;
   if (reason)
     lifetimes.skips.emplace_back(buffer.node, Skip{*reason});
   else
@@ -226,6 +239,8 @@ bool SlotSharer::tryToChooseTogether(const Family &family,
   uint64_t largest = 0, numSlots = 0;
   bool choosesAnyway = false;
   for (NewBuffer *buffer : family) {
+    if (needsOneOffset(*buffer))
+      return false;
     largest = std::max(largest, buffer->footprint.size);
     choosesAnyway |= !buffer->holders.empty();
   }
@@ -255,17 +270,18 @@ void SlotSharer::shareAmong(const Family &family) {
   if (tryToChooseTogether(family, familyBits))
     return;
 
-  Family exclusive;
+  // Those that never meet another take one slot, or one for each pin.
+  std::map<std::optional<uint64_t>, Family> exclusive;
   for (NewBuffer *buffer : family) {
     if (llvm::none_of(buffer->live, [&](unsigned live) {
           return heldBits[live] & familyBits;
         }))
-      exclusive.push_back(buffer);
+      exclusive[buffer->pin].push_back(buffer);
     else
       addSlots(buffer);
   }
-  if (!exclusive.empty())
-    addSlots(exclusive);
+  for (const auto &[pin, buffers] : exclusive)
+    addSlots(buffers);
 }
 
 void SlotSharer::shareInComponent(ArrayRef<unsigned> component) {
@@ -316,6 +332,7 @@ void SlotSharer::addSlots(ArrayRef<NewBuffer *> family) {
       slot.footprint.enlarge(buffer->footprint);
       slot.memorySpace = buffer->memorySpace;
       slot.elementType = buffer->elementType;
+      slot.pin = buffer->pin;
       slot.isWorkgroupMemory = buffer->isWorkgroupMemory;
       slot.scope = graph.blocks[node.block].scope;
       slot.lifetime.unite(lifetimes.ofBuffer[buffer->node]);

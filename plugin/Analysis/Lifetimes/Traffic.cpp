@@ -1,7 +1,6 @@
 //===- Traffic.cpp - Estimates of how busy a buffer is --------------------===//
 
 #include "Analysis/Lifetimes/Traffic.h"
-#include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 
 using namespace mlir;
@@ -16,8 +15,8 @@ static uint64_t estimateVolume(ArrayRef<int64_t> extents) {
 }
 
 uint64_t arena::estimateTripCount(Operation *op, Bounds &bounds) {
-  if (auto structured = dyn_cast<linalg::LinalgOp>(op))
-    return estimateVolume(structured.getStaticLoopRanges());
+  if (auto extents = getIterationExtents(op))
+    return estimateVolume(*extents);
   if (!isa<LoopLikeOpInterface>(op))
     return 1;
   std::optional<SmallVector<LoopCounter>> counters = bounds.getCounters(op);
@@ -33,8 +32,8 @@ uint64_t arena::estimateTraffic(OpOperand &operand, const TargetSizes &sizes) {
   Operation *op = operand.getOwner();
   auto type = cast<BaseMemRefType>(operand.get().getType());
   auto countElements = [&]() -> uint64_t {
-    if (auto structured = dyn_cast<linalg::LinalgOp>(op))
-      return estimateVolume(structured.getStaticLoopRanges());
+    if (auto extents = getIterationExtents(op))
+      return estimateVolume(*extents);
     // A load or a store moves the value that it gives or takes.
     for (Type moved :
          llvm::concat<Type>(llvm::to_vector(op->getResultTypes()),

@@ -7,19 +7,15 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/Ownership/DeadCode.h"
-#include "Analysis/Program/Aliasing.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
-#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "Interfaces/Aliasing.h"
+#include "Interfaces/Conditions.h"
 
 using namespace mlir;
 using namespace mlir::arena;
 
 /// The flags that `use` is forwarded to by a branch, a yield or a loop.
 static SmallVector<Value, 2> getFlagTargets(OpOperand &use) {
-  if (!use.get().getType().isInteger(1) || isa<arith::SelectOp>(use.getOwner()))
+  if (!use.get().getType().isInteger(1) || isSelect(use.getOwner()))
     return {};
   return getMergeTargets(use);
 }
@@ -30,48 +26,12 @@ bool DeadCode::isDead(OpOperand &use) const {
     return flags.contains(targets.front());
   Operation *user = use.getOwner();
   return ops.contains(user) &&
-         (!isa<cf::CondBranchOp>(user) || use.getOperandNumber() == 0);
+         (user->getNumSuccessors() == 0 || use.getOperandNumber() == 0);
 }
 
 bool DeadCode::hasLiveUse(Value value) const {
   return llvm::any_of(value.getUses(),
                       [&](OpOperand &use) { return !isDead(use); });
-}
-
-/// The guard of `block`, if it could go with nothing changed but that block.
-static Operation *getRemovableGuard(Block *block) {
-  if (auto branch = dyn_cast<scf::IfOp>(block->getParentOp()))
-    return branch.getNumResults() == 0 ? branch : nullptr;
-  auto guard = dyn_cast_if_present<cf::CondBranchOp>(getGuard(block));
-  auto rejoin = dyn_cast<cf::BranchOp>(block->back());
-  if (!guard || !rejoin || block->getNumArguments() != 0 ||
-      rejoin.getDest() != guard.getFalseDest() ||
-      !llvm::equal(rejoin.getDestOperands(), guard.getFalseDestOperands()))
-    return nullptr;
-  return guard;
-}
-
-/// The blocks that go with `op`.
-static SmallVector<Block *, 2> getGuardedBlocks(Operation *op) {
-  if (auto branch = dyn_cast<cf::CondBranchOp>(op))
-    return {branch.getTrueDest()};
-  SmallVector<Block *, 2> blocks;
-  for (Region &region : op->getRegions())
-    if (!region.empty())
-      blocks.push_back(&region.front());
-  return blocks;
-}
-
-static bool isRemovableFlag(Value value) {
-  if (!value.getType().isInteger(1) || !getMergeSources(value))
-    return false;
-  if (Operation *op = value.getDefiningOp())
-    return isa<scf::SCFDialect>(op->getDialect());
-  Block *block = value.getParentBlock();
-  if (block->isEntryBlock())
-    return isa<scf::SCFDialect>(block->getParentOp()->getDialect());
-  return llvm::all_of(block->getUsers(),
-                      llvm::IsaPred<cf::BranchOp, cf::CondBranchOp>);
 }
 
 namespace {
@@ -104,15 +64,13 @@ private:
 } // namespace
 
 bool DeadCodeFinder::isRemovable(Operation *op) {
-  if (isa<bufferization::DeallocOp>(op))
+  if (isConditionalDealloc(op))
     return erased.contains(op);
   if (queries.find(op))
     return true;
   if (op->getNumResults() == 1 && queries.findAnswer(op->getResult(0)))
     return true;
-  return op->isRegistered() &&
-         isa<arith::ArithDialect, memref::MemRefDialect>(op->getDialect()) &&
-         op->getNumRegions() == 0 && isMemoryEffectFree(op);
+  return isRemovableComputation(op);
 }
 
 void DeadCodeFinder::visitDefinition(Value value,
@@ -157,25 +115,25 @@ void DeadCodeFinder::suspect(Suspect suspect) {
     return;
   stack.push_back(suspect);
   if (const OwnershipQuery *query = queries.find(op); query && query->op == op)
-    for (Value answer : query->answers)
-      if (dead.ops.insert(answer.getDefiningOp()))
-        stack.push_back(answer.getDefiningOp());
+    for (const OwnershipAnswer &answer : query->answers)
+      if (dead.ops.insert(answer.flag.getDefiningOp()))
+        stack.push_back(answer.flag.getDefiningOp());
 }
 
 void DeadCodeFinder::addErasedFrees() {
   SmallVector<Operation *> seeds;
   for (auto [index, free] : llvm::enumerate(program.frees)) {
-    if (!groups.isErasable(index) || isa<memref::ReallocOp>(free.op))
+    if (!groups.isErasable(index) || isReallocation(free.op))
       continue;
-    if (auto dealloc = dyn_cast<bufferization::DeallocOp>(free.op)) {
+    if (isConditionalDealloc(free.op)) {
       dead.entries.push_back(free);
-      size_t count = dealloc.getMemrefs().size();
+      size_t count = queries.find(free.op)->buffers.size();
       if (dead.entries.size() < count ||
           dead.entries[dead.entries.size() - count].op != free.op)
         continue;
     } else {
       dead.deallocs.push_back(free.op);
-      if (free.op->getOperand(0).getDefiningOp<memref::AllocOp>() &&
+      if (isAllocation(free.op->getOperand(0).getDefiningOp()) &&
           !getRemovableGuard(free.op->getBlock()))
         continue;
     }
@@ -183,8 +141,7 @@ void DeadCodeFinder::addErasedFrees() {
     seeds.push_back(free.op);
   }
   for (Operation *op : program.conditionalDeallocs)
-    if (!seeds.empty() &&
-        cast<bufferization::DeallocOp>(op).getMemrefs().empty()) {
+    if (!seeds.empty() && queries.find(op)->buffers.empty()) {
       erased.insert(op);
       seeds.push_back(op);
       dead.emptyDeallocs.push_back(op);

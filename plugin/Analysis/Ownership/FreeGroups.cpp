@@ -8,7 +8,6 @@
 
 #include "Analysis/Ownership/FreeGroups.h"
 #include "Analysis/Ownership/OwnershipWalk.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 #include <numeric>
 
@@ -94,7 +93,7 @@ FreeGroups::FreeGroups(const Program &program,
   for (Free free : program.frees) {
     freeGroups.push_back(sets.add(free.op->getOperand(free.operand)));
     // A realloc is replaced whole or not at all.
-    if (isa<memref::ReallocOp>(free.op))
+    if (isReallocation(free.op))
       sets.join(freeGroups.back(), sets.add(free.op->getResult(0)));
   }
   for (unsigned site : llvm::seq<unsigned>(program.sites.size()))

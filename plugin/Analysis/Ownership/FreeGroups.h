@@ -3,7 +3,7 @@
 #ifndef ARENAPLANNER_ANALYSIS_OWNERSHIP_FREEGROUPS_H
 #define ARENAPLANNER_ANALYSIS_OWNERSHIP_FREEGROUPS_H
 
-#include "Analysis/Ownership/OwnershipQuery.h"
+#include "Analysis/Ownership/OwnershipQueries.h"
 
 namespace mlir::arena {
 

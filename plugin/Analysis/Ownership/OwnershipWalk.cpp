@@ -15,11 +15,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/Ownership/OwnershipWalk.h"
-#include "Analysis/Program/Aliasing.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/IR/Matchers.h"
+#include "Interfaces/Addresses.h"
+#include "Interfaces/Aliasing.h"
+#include "Interfaces/Shapes.h"
 
 using namespace mlir;
 using namespace mlir::arena;
@@ -35,8 +33,7 @@ bool arena::getOrigins(Value buffer, const Program &program,
     return true;
   }
   // No valid program frees a global or the stack.
-  return isa_and_present<memref::GetGlobalOp, memref::AllocaOp>(
-             buffer.getDefiningOp()) ||
+  return getGlobalName(buffer) || isOnStack(buffer) ||
          program.getSources(buffer, origins);
 }
 
@@ -88,41 +85,22 @@ void OwnershipWalk::pushWith(Path rest, ArrayRef<Condition> implied) {
 // `condition`: none, if it cannot hold. It returns false if it does not apply.
 
 bool OwnershipWalk::expandLogic(const Path &rest, Condition condition) {
-  auto [flag, holds] = condition;
-  Operation *op = flag.getDefiningOp();
-  if (APInt constant; matchPattern(flag, m_ConstantInt(&constant))) {
-    if (constant.getBoolValue() == holds)
-      push(rest);
-  } else if (Condition plain = stripNegation(condition); plain.holds != holds) {
-    pushWith(rest, plain);
-  } else if (isa_and_present<arith::AndIOp, arith::OrIOp>(op)) {
-    Condition lhs{op->getOperand(0), holds}, rhs{op->getOperand(1), holds};
-    bool needsBoth = isa<arith::AndIOp>(op) == holds;
-    if (needsBoth) {
-      pushWith(rest, {lhs, rhs});
-    } else {
-      pushWith(rest, lhs);
-      pushWith(rest, rhs);
-    }
-  } else if (auto select = dyn_cast_if_present<arith::SelectOp>(op)) {
-    Value choice = select.getCondition();
-    pushWith(rest, {{choice, true}, {select.getTrueValue(), holds}});
-    pushWith(rest, {{choice, false}, {select.getFalseValue(), holds}});
-  } else {
+  auto ways = splitCondition(condition);
+  if (!ways)
     return false;
-  }
+  for (const Conjunction &way : *ways)
+    pushWith(rest, way);
   return true;
 }
 
 /// Where two addresses are equal, freeing one buffer frees the other.
 bool OwnershipWalk::expandAddressTest(const Path &rest, Condition condition) {
-  auto compare = condition.value.getDefiningOp<arith::CmpIOp>();
-  Value lhs = compare ? getAddressedBuffer(compare.getLhs()) : Value();
-  Value rhs = compare ? getAddressedBuffer(compare.getRhs()) : Value();
+  std::optional<Comparison> test = getComparison({condition.value, true});
+  Value lhs = test ? getAddressedBuffer(test->left) : Value();
+  Value rhs = test ? getAddressedBuffer(test->right) : Value();
   if (!lhs || !rhs)
     return false;
-  bool areEqual =
-      condition.holds && compare.getPredicate() == arith::CmpIPredicate::eq;
+  bool areEqual = condition.holds && test->kind == Comparison::Equal;
   if (!areEqual || !followsAddresses)
     push(rest);
   else if (stripViews(lhs) == rest.buffer)
@@ -178,9 +156,9 @@ bool OwnershipWalk::followMerge(const Path &path, Value merge) {
     });
   };
   auto isUnchanged = [&](Value value) {
-    auto compare = value.getDefiningOp<arith::CmpIOp>();
+    std::optional<Comparison> test = getComparison({value, true});
     return isOlder(value) ||
-           (compare && llvm::all_of(compare->getOperands(), isOlder));
+           (test && isOlder(test->left) && isOlder(test->right));
   };
   auto translate = [&](Value value, size_t edge) -> Value {
     if (!areDefinedTogether(value, merge))
@@ -250,8 +228,9 @@ bool OwnershipWalk::advance(const Path &path) {
 bool OwnershipWalk::mayFreeForeign(Free free, bool mayBeEscaped) {
   followsAddresses = !mayBeEscaped;
   Path start{free.op->getOperand(free.operand), {}};
-  if (auto dealloc = dyn_cast<bufferization::DeallocOp>(free.op))
-    start.conditions.push_back({dealloc.getConditions()[free.operand], true});
+  if (isConditionalDealloc(free.op))
+    start.conditions.push_back(
+        {queries.find(free.op)->conditions[free.operand], true});
   if (std::optional<Condition> guard = getEntryCondition(free.op->getBlock()))
     start.conditions.push_back(*guard);
   push(start);

@@ -3,8 +3,8 @@
 #ifndef ARENAPLANNER_ANALYSIS_OWNERSHIP_OWNERSHIPWALK_H
 #define ARENAPLANNER_ANALYSIS_OWNERSHIP_OWNERSHIPWALK_H
 
-#include "Analysis/Ownership/OwnershipQuery.h"
-#include "Analysis/Program/Conditions.h"
+#include "Analysis/Ownership/OwnershipQueries.h"
+#include "Interfaces/Conditions.h"
 
 #include <set>
 

@@ -17,12 +17,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/Program/DistinctBuffers.h"
-#include "Analysis/Program/Aliasing.h"
-#include "Support/Compat.h"
-#include "mlir/Dialect/Utils/StaticValueUtils.h"
-
-#include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "Interfaces/Aliasing.h"
+#include "Interfaces/Calls.h"
+#include "Interfaces/Deallocation.h"
+#include "Interfaces/Shapes.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 
 using namespace mlir;
 using namespace mlir::arena;
@@ -30,25 +29,14 @@ using namespace mlir::arena;
 constexpr size_t kMaxGoalsPerProof = 1024;
 constexpr unsigned kMaxViewsInCallee = 32;
 
-bool arena::isSlice(Operation *op) {
-  auto subview = dyn_cast<memref::SubViewOp>(op);
-  SmallVector<int64_t> strides;
-  int64_t offset = 0;
-  return isa<memref::ViewOp>(op) ||
-         (subview && subview->getNumOperands() == 1 &&
-          getStridedLayout(subview.getSourceType(), strides, offset) &&
-          strides == SmallVector<int64_t>{1} && subview.hasUnitStride());
-}
-
 /// Callers outside the module pass nothing else that lies in an arena.
 static bool isArena(Value value) {
-  if (auto global =
-          value ? value.getDefiningOp<memref::GetGlobalOp>() : nullptr)
-    return global->hasAttr(kStorageAttrName);
+  if (getGlobalName(value))
+    return value.getDefiningOp()->hasAttr(kStorageAttrName);
   auto argument = dyn_cast_if_present<BlockArgument>(value);
   auto function =
       argument && argument.getOwner()->isEntryBlock()
-          ? dyn_cast<func::FuncOp>(argument.getOwner()->getParentOp())
+          ? dyn_cast<FunctionOpInterface>(argument.getOwner()->getParentOp())
           : nullptr;
   return function &&
          (function.getArgAttr(argument.getArgNumber(), kStorageAttrName) ||
@@ -61,35 +49,27 @@ DistinctBuffers::lookThroughView(Bytes bytes) const {
   Value source = bytes.buffer ? getViewSource(bytes.buffer) : Value();
   if (!source)
     return std::nullopt;
-  // Any other view may reach beyond its source.
   Operation *op = bytes.buffer.getDefiningOp();
-  if (bytes.begin == Bytes::kUnknown ||
-      !isa<memref::CastOp, memref::CollapseShapeOp, memref::ExpandShapeOp,
-           memref::SubViewOp, memref::TransposeOp, memref::ViewOp>(op))
+  ViewKind kind = getViewKind(op);
+  if (bytes.begin == Bytes::kUnknown || kind == ViewKind::Unbounded)
     return Bytes{source, Bytes::kUnknown};
-  if (isa<memref::CastOp>(op))
-    return bytes.of(source);
-  if (!isSlice(op))
-    return Bytes{source};
+  if (kind != ViewKind::Slice)
+    return kind == ViewKind::Cast ? bytes.of(source) : Bytes{source};
 
   auto type = cast<MemRefType>(bytes.buffer.getType());
   std::optional<Footprint> element =
       program.getSizes(op->getParentRegion()).getElement(type.getElementType());
-  auto view = dyn_cast<memref::ViewOp>(op);
-  std::optional<int64_t> shift =
-      view ? getConstantIntValue(view.getByteShift())
-           : cast<memref::SubViewOp>(op).getStaticOffset(0);
-  if (!element || !shift || *shift < 0)
+  std::optional<uint64_t> start =
+      element ? getSliceStart(op, element->size) : std::nullopt;
+  if (!start)
     return Bytes{source};
-  uint64_t start =
-      llvm::SaturatingMultiply<uint64_t>(*shift, view ? 1 : element->size);
   uint64_t size = element->size;
   for (int64_t extent : type.getShape())
     size = llvm::SaturatingMultiply<uint64_t>(size, extent);
   if (auto bound = op->getAttrOfType<IntegerAttr>(kSlotBytesAttrName))
     size = std::min<uint64_t>(size, bound.getInt());
   auto shifted = [&](uint64_t offset) {
-    return std::min(llvm::SaturatingAdd(start, offset), Bytes::kUnknown);
+    return std::min(llvm::SaturatingAdd(*start, offset), Bytes::kUnknown);
   };
   return Bytes{source, shifted(bytes.begin),
                shifted(bytes.end == Bytes::kUnknown ? size : bytes.end)};
@@ -110,7 +90,7 @@ DistinctBuffers::lookThroughCall(Bytes bytes) const {
   for (unsigned step = 0; inner && step != kMaxViewsInCallee; ++step) {
     if (auto argument = dyn_cast<BlockArgument>(inner->buffer))
       return inner->of(call->getOperand(argument.getArgNumber()));
-    if (inner->buffer.getDefiningOp<memref::GetGlobalOp>())
+    if (getGlobalName(inner->buffer))
       return inner;
     inner = lookThroughView(*inner);
   }
@@ -126,7 +106,7 @@ DistinctBuffers::getSources(Value value, bool againstArena) const {
     return std::nullopt;
   SmallVector<Value> sources;
   if (program.getSources(value, sources) ||
-      (againstArena && owner && isa<func::FuncOp>(owner->op) &&
+      (againstArena && owner && isFunction(owner->op) &&
        !owner->isAddressTaken))
     return sources;
   return std::nullopt;
@@ -135,7 +115,7 @@ DistinctBuffers::getSources(Value value, bool againstArena) const {
 /// A null value stands for whatever existed when the function was called.
 bool DistinctBuffers::isDefinedBefore(Value earlier, Value later) {
   auto isAlwaysDefined = [](Value value) {
-    return !value || value.getDefiningOp<memref::GetGlobalOp>();
+    return !value || getGlobalName(value);
   };
   if (isAlwaysDefined(earlier) || isAlwaysDefined(later))
     return !isAlwaysDefined(later);
@@ -143,11 +123,6 @@ bool DistinctBuffers::isDefinedBefore(Value earlier, Value later) {
   if (!op)
     op = later.getParentBlock()->getParentOp();
   return dominance.properlyDominates(earlier, op);
-}
-
-static StringAttr getGlobalName(Value value) {
-  auto global = value ? value.getDefiningOp<memref::GetGlobalOp>() : nullptr;
-  return global ? global.getNameAttr().getAttr() : nullptr;
 }
 
 bool DistinctBuffers::reduce(Bytes lhs, Bytes rhs,
@@ -186,14 +161,14 @@ bool DistinctBuffers::reduce(Bytes lhs, Bytes rhs,
     return false;
 
   Operation *op = rhs.buffer.getDefiningOp();
-  if (isa_and_present<memref::AllocOp, memref::AllocaOp>(op))
+  if (isOnStack(rhs.buffer) || (isAllocation(op) && !isReallocation(op)))
     return true;
   // An argument existed when its function was called.
   if (!lhs.buffer && !op &&
-      isa<func::FuncOp>(rhs.buffer.getParentBlock()->getParentOp()))
+      isFunction(rhs.buffer.getParentBlock()->getParentOp()))
     return false;
   // A call's result must be allocated during the call.
-  if (isa_and_present<func::CallOp>(op))
+  if (op && isDirectCall(op))
     lhs = {};
   auto sources = getSources(rhs.buffer, againstArena);
   if (!sources)

@@ -8,9 +8,6 @@
 
 namespace mlir::arena {
 
-/// Whether `op` is a view of the kind that planning makes for a slot.
-bool isSlice(Operation *op);
-
 /// The calls of the program must not change while this is in use.
 class DistinctBuffers {
 public:

@@ -3,10 +3,11 @@
 #ifndef ARENAPLANNER_ANALYSIS_PROGRAM_PROGRAM_H
 #define ARENAPLANNER_ANALYSIS_PROGRAM_PROGRAM_H
 
-#include "Analysis/Program/Devices.h"
-#include "Analysis/Program/Footprint.h"
 #include "Analysis/Program/SkipReason.h"
+#include "Interfaces/Ask.h"
+#include "Interfaces/Devices.h"
 #include "Support/Attributes.h"
+#include "Support/Footprint.h"
 #include "Support/Settings.h"
 #include "mlir/IR/Operation.h"
 
@@ -67,6 +68,7 @@ struct Site {
   Sharing sharing = Sharing::None;
   Footprint footprint = {};
   std::optional<Skip> skip = std::nullopt;
+  std::optional<uint64_t> pin = std::nullopt;
 };
 
 /// One buffer that an op may free. Only `bufferization.dealloc` has several.
@@ -94,9 +96,19 @@ struct Program {
   /// The sizes that hold in `region`.
   const TargetSizes &getSizes(Region *region) const;
 
-  /// What the function that a `func.call` names, or else the call, says of
-  /// `argument` under that name. Null for the operands of other ops.
+  /// Whether the regions of `op` are procedures of their own.
+  bool holdsProcedures(Operation *op) const;
+
+  /// What the function that a call names, or else the call, says of `argument`
+  /// under that name. Null for the operands of other ops.
   Attribute getArgumentAttr(OpOperand &argument, StringRef name) const;
+  /// Whether the op, or the function that it calls, is marked `arena.borrows`.
+  bool isMarkedAsBorrowing(Operation *op) const;
+  /// Whether attributes say that the op neither keeps nor frees `operand`,
+  /// which may be a raw address.
+  bool isSaidToBorrow(OpOperand &operand) const;
+  /// What the op does with a memref, going by attributes and then by `Ask.h`.
+  BufferUse getUse(OpOperand &operand) const;
 
   /// Appends the values that `value` is passed on from, unchanged: by a merge,
   /// a call or a return. Returns whether there can be no others. Values that
@@ -113,14 +125,19 @@ struct Program {
   SmallVector<Free, 0> frees;
   /// Each `bufferization.dealloc`, even one that lists nothing to free.
   std::vector<Operation *> conditionalDeallocs;
+  /// The operands that are held until a token is awaited.
+  std::vector<OpOperand *> heldOperands;
+  std::vector<std::string> trustedDialects;
 
 private:
   friend class ProgramCollector;
 
+  const Procedure *findProcedure(Region &body) const;
+
   ValueIndices siteIndices;
   DenseMap<Operation *, unsigned> callees;
-  /// By call: the function that it names, if that states anything of its
-  /// arguments.
+  /// By call of any dialect: the function that it names, if that states
+  /// anything of its arguments.
   DenseMap<Operation *, Operation *> annotatedCallees;
   DenseMap<Region *, unsigned> procedureIndices;
   std::vector<std::unique_ptr<TargetSizes>> targetSizes;

@@ -7,11 +7,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/Program/Uses.h"
-#include "Analysis/Program/Aliasing.h"
+#include "Interfaces/Aliasing.h"
+#include "Interfaces/Calls.h"
+#include "Interfaces/Deallocation.h"
 #include "Support/Linkage.h"
-#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
 
 using namespace mlir;
 using namespace mlir::arena;
@@ -23,12 +24,12 @@ static bool isPureAlias(Operation *op) {
 }
 
 /// The function that `op` certainly runs, or null.
-static func::FuncOp findFinalCallee(Operation *op,
-                                    SymbolTableCollection &symbols) {
-  auto call = dyn_cast<func::CallOp>(op);
-  auto callee = call ? symbols.lookupNearestSymbolFrom<func::FuncOp>(
-                           op, call.getCalleeAttr())
-                     : nullptr;
+static FunctionOpInterface findFinalCallee(Operation *op,
+                                           SymbolTableCollection &symbols) {
+  auto callee = isDirectCall(op)
+                    ? symbols.lookupNearestSymbolFrom<FunctionOpInterface>(
+                          op, getCalledSymbol(op))
+                    : nullptr;
   return callee && !callee.isExternal() && !mayBeReplaced(callee) ? callee
                                                                   : nullptr;
 }
@@ -47,7 +48,7 @@ bool arena::hasUse(Value buffer, SymbolTableCollection &symbols,
     for (OpOperand &use : aliases[next].getUses()) {
       Operation *user = use.getOwner();
       unsigned number = use.getOperandNumber();
-      if (func::FuncOp callee = findFinalCallee(user, symbols)) {
+      if (FunctionOpInterface callee = findFinalCallee(user, symbols)) {
         aliases.insert(callee.getArgument(number));
         visits[callee].calls.push_back(user);
         for (unsigned result : visits[callee].results)
@@ -57,12 +58,14 @@ bool arena::hasUse(Value buffer, SymbolTableCollection &symbols,
       bool isPure = isPureAlias(user);
       if (!isPure && matches(use))
         return true;
+      bool mayReturnIt = isPure || user->hasAttr(kBorrowsAttrName);
       for (Value result : user->getResults())
-        if (isBuffer(result) && (isPure || getViewSource(result) == use.get()))
+        if (isBuffer(result) &&
+            (mayReturnIt || getViewSource(result) == use.get()))
           aliases.insert(result);
       for (Value merge : getMergeTargets(use))
         aliases.insert(merge);
-      if (isa<func::ReturnOp>(user)) {
+      if (isReturn(user)) {
         Visit &visit = visits[user->getParentOp()];
         visit.results.push_back(number);
         for (Operation *call : visit.calls)
@@ -75,18 +78,25 @@ bool arena::hasUse(Value buffer, SymbolTableCollection &symbols,
 
 bool arena::mayWrite(OpOperand &use) {
   Operation *user = use.getOwner();
-  if (isa<bufferization::DeallocOp>(user) || !getMergeTargets(use).empty())
+  if (isConditionalDealloc(user) || !getMergeTargets(use).empty())
     return false;
   auto declared = dyn_cast<MemoryEffectOpInterface>(user);
-  return !declared ||
-         declared.getEffectOnValue<MemoryEffects::Write>(use.get());
+  if (!declared)
+    return true;
+  // A write to no value in particular may be to this one.
+  SmallVector<MemoryEffects::EffectInstance> effects;
+  declared.getEffects(effects);
+  return llvm::any_of(effects, [&](const auto &effect) {
+    Value written = effect.getValue();
+    return isa<MemoryEffects::Write>(effect.getEffect()) &&
+           (!written || written == use.get() ||
+            getViewSource(written) == use.get());
+  });
 }
 
 bool arena::freesOrKeeps(OpOperand &use) {
   Operation *user = use.getOwner();
-  auto store = dyn_cast<memref::StoreOp>(user);
   return hasEffect<MemoryEffects::Free>(user, use.get()) ||
          user->hasTrait<OpTrait::IsTerminator>() ||
-         llvm::any_of(user->getResults(), isBuffer) ||
-         (store && store.getValue() == use.get());
+         llvm::any_of(user->getResults(), isBuffer) || isStoredAsElement(use);
 }

@@ -7,15 +7,9 @@
 
 namespace mlir::arena {
 
-/// What `malloc` gives, and so what code that we cannot see may rely on.
-constexpr uint64_t kMallocAlignment = 16;
-
-/// What an attribute such as `alignment` or `llvm.align` lets a lowering
-/// assume. It may be null.
-uint64_t readAlignment(Attribute attribute);
-
 /// The alignment, beyond that of its elements, that some lowering of the op
-/// that has `use` may assume of the buffer's start.
+/// that has `use` may assume of the buffer's start, going by attributes and
+/// types.
 uint64_t getAssumedAlignment(OpOperand &use, const Program &program,
                              const TargetSizes &sizes);
 

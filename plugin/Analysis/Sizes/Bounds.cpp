@@ -8,8 +8,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/Sizes/Bounds.h"
-#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -18,19 +16,6 @@ using namespace mlir::arena;
 
 /// An extent that may come from more buffers counts as unbounded.
 constexpr unsigned kMaxBuffersInSearch = 4096;
-
-std::optional<std::pair<Value, unsigned>>
-Bounds::getMeasuredDimension(Value value) {
-  if (auto dim = value.getDefiningOp<memref::DimOp>())
-    if (std::optional<int64_t> index = dim.getConstantIndex();
-        index && llvm::isUInt<31>(*index))
-      return {{dim.getSource(), *index}};
-  if (auto metadata = value.getDefiningOp<memref::ExtractStridedMetadataOp>())
-    for (auto [dim, size] : llvm::enumerate(metadata.getSizes()))
-      if (size == value)
-        return {{metadata.getSource(), dim}};
-  return std::nullopt;
-}
 
 std::optional<int64_t> Bounds::getMaximum(OpFoldResult size, Operation *user) {
   ConstantIntRanges range = getRange(size, user);
@@ -93,60 +78,35 @@ private:
         known != bounds.extents.end())
       return raiseTo(known->second);
 
-    SmallVector<Value> sources;
-    Operation *op = buffer.getDefiningOp();
-    if (isa_and_present<memref::CastOp, memref::MemorySpaceCastOp,
-                        memref::AssumeAlignmentOp, bufferization::CloneOp>(op))
-      sources.push_back(op->getOperand(0));
-    else if (!bounds.program.getSources(buffer, sources))
-      return op && type && visitDefinition(buffer, dim);
-    for (Value source : sources)
-      queue.insert({source, dim});
-    return true;
-  }
-
-  bool visitDefinition(Value buffer, unsigned dim) {
-    Operation *op = buffer.getDefiningOp();
-    auto type = llvm::cast<MemRefType>(buffer.getType());
-    unsigned dynamicIndex = type.getDynamicDimIndex(dim);
-    if (isa<memref::AllocOp, memref::AllocaOp>(op))
-      return visitSize(op->getOperand(dynamicIndex), op);
-    if (auto realloc = dyn_cast<memref::ReallocOp>(op))
-      return visitSize(realloc.getDynamicResultSize(), op);
-    if (auto view = dyn_cast<memref::ViewOp>(op))
-      return visitSize(view.getSizes()[dynamicIndex], op);
-    // Rank reduction drops only static dimensions.
-    if (auto subview = dyn_cast<memref::SubViewOp>(op))
-      return visitSize(subview.getSizes()[dynamicIndex], op);
-    if (auto cast = dyn_cast<memref::ReinterpretCastOp>(op))
-      return visitSize(cast.getMixedSizes()[dim], op);
-    if (auto transpose = dyn_cast<memref::TransposeOp>(op)) {
-      queue.insert(
-          {transpose.getIn(), transpose.getPermutation().getDimPosition(dim)});
+    if (SmallVector<Value> sources;
+        bounds.program.getSources(buffer, sources)) {
+      for (Value source : sources)
+        queue.insert({source, dim});
       return true;
     }
-    if (auto collapse = dyn_cast<memref::CollapseShapeOp>(op)) {
-      int64_t product = 1;
-      ReassociationIndices group = collapse.getReassociationIndices()[dim];
-      for (int64_t part : group) {
-        std::optional<int64_t> extent =
-            bounds.getMaxExtent(collapse.getSrc(), part);
-        if (!extent || llvm::MulOverflow(product, *extent, product))
-          return false;
-      }
-      return raiseTo(product);
+    Operation *op = buffer.getDefiningOp();
+    if (std::optional<Extent> extent = getExtent({buffer, dim}))
+      return extent->size ? visitSize(extent->size, op)
+                          : visitProduct(extent->factors);
+    return op && type && raiseTo(bounds.askValueBounds(buffer, dim));
+  }
+
+  bool visitProduct(ArrayRef<Dimension> factors) {
+    if (factors.size() == 1) {
+      queue.insert(factors.front());
+      return true;
     }
-    if (auto expand = dyn_cast<memref::ExpandShapeOp>(op)) {
-      Builder builder(op);
-      return visitSize(getMixedValues(expand.getStaticOutputShape(),
-                                      expand.getOutputShape(), builder)[dim],
-                       op);
+    int64_t product = 1;
+    for (auto [buffer, dim] : factors) {
+      std::optional<int64_t> extent = bounds.getMaxExtent(buffer, dim);
+      if (!extent || llvm::MulOverflow(product, *extent, product))
+        return false;
     }
-    return raiseTo(bounds.askValueBounds(buffer, dim));
+    return raiseTo(product);
   }
 
   Bounds &bounds;
-  SetVector<std::pair<Value, unsigned>> queue;
+  SetVector<Dimension> queue;
   int64_t max = 0;
 };
 
@@ -169,11 +129,12 @@ std::optional<SmallVector<LoopCounter>> Bounds::getCounters(Operation *loop) {
     OpFoldResult first = getAsIndexOpFoldResult(context, range.min);
     uint64_t distance =
         range.min < range.end ? uint64_t(range.end) - range.min : 0;
-    if (range.lower && range.upper) {
-      if (std::optional<int64_t> relative =
-              solveDistance(range.lower, range.upper, loop,
-                            std::min<uint64_t>(distance, INT64_MAX))) {
-        first = range.lower;
+    auto lower = dyn_cast_if_present<Value>(range.lower.value);
+    auto upper = dyn_cast_if_present<Value>(range.upper.value);
+    if (lower && upper) {
+      if (std::optional<int64_t> relative = solveDistance(
+              lower, upper, loop, std::min<uint64_t>(distance, INT64_MAX))) {
+        first = lower;
         distance = *relative;
       }
     }

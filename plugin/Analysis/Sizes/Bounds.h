@@ -3,8 +3,10 @@
 #ifndef ARENAPLANNER_ANALYSIS_SIZES_BOUNDS_H
 #define ARENAPLANNER_ANALYSIS_SIZES_BOUNDS_H
 
-#include "Analysis/Program/Conditions.h"
 #include "Analysis/Sizes/StatedBounds.h"
+#include "Interfaces/Conditions.h"
+#include "Interfaces/Integers.h"
+#include "Interfaces/Shapes.h"
 #include "mlir/Interfaces/InferIntRangeInterface.h"
 
 namespace mlir::arena {
@@ -38,23 +40,16 @@ private:
   /// A value that takes a deeper search counts as unbounded.
   static constexpr unsigned kMaxExpressionDepth = 128;
 
-  struct LoopRange {
-    Value variable;
+  struct LoopRange : LoopDimension {
     /// The variable is always in [min, end).
     int64_t min;
     int64_t end;
     int64_t minStep;
-    /// The bounds, where they are values.
-    Value lower = {};
-    Value upper = {};
   };
 
   class ExtentSearch;
   class Relations;
 
-  /// The buffer and the dimension whose extent `value` is.
-  static std::optional<std::pair<Value, unsigned>>
-  getMeasuredDimension(Value value);
   std::optional<int64_t> getMaximum(OpFoldResult size, Operation *user);
   /// A bound below `limit` on `to - from`, or on `to` if `from` is null,
   /// wherever `user` runs. It is at least zero.
@@ -71,8 +66,7 @@ private:
   std::optional<ConstantIntRanges> inferFromSources(Value value);
   ConstantIntRanges inferRange(Value value);
   ConstantIntRanges inferFromOperands(OpResult result);
-  ConstantIntRanges getRange(AffineMap map, ValueRange operands, bool isMin,
-                             Operation *user);
+  ConstantIntRanges getRange(Extremum extremum, Operation *user);
   std::vector<LoopRange> getLoopRanges(Operation *loop);
   int64_t getMaxIndex(Region *region) const {
     return program.getSizes(region).getMaxSize();
@@ -82,9 +76,9 @@ private:
   const StatedBounds &stated;
   DominanceInfo dominance;
   DenseMap<Value, ConstantIntRanges> ranges;
-  DenseMap<std::pair<Value, unsigned>, std::optional<int64_t>> extents;
+  DenseMap<Dimension, std::optional<int64_t>> extents;
   DenseMap<std::pair<Value, Block *>, std::optional<int64_t>> maxima;
-  DenseSet<std::pair<Value, unsigned>> searching;
+  DenseSet<Dimension> searching;
   unsigned depth = 0;
 };
 

@@ -9,8 +9,7 @@
 
 #include "Analysis/Sizes/Bounds.h"
 #include "Analysis/Sizes/LinearSystem.h"
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "Interfaces/Aliasing.h"
 
 using namespace mlir;
 using namespace mlir::arena;
@@ -39,13 +38,14 @@ private:
   LinearForm wrap(const LinearForm &exact);
   LinearForm divideDown(const LinearForm &dividend, int64_t divisor);
   LinearForm evaluate(AffineExpr expr, ValueRange operands, unsigned numDims);
-  SmallVector<LinearForm, 2> evaluate(AffineMap map, ValueRange operands);
+  SmallVector<LinearForm, 2> evaluate(Extremum extremum);
+  SmallVector<LinearForm, 2> evaluate(const LoopBound &bound);
   Case compare(Comparison comparison);
   void requireExtremum(const LinearForm &result, ArrayRef<LinearForm> options,
                        bool isMin);
   void defineCounter(BlockArgument counter);
-  void defineSelect(arith::SelectOp select);
-  void defineArithmetic(Operation *op);
+  void defineSelect(Value select);
+  void defineArithmetic(Operation *op, Arithmetic arithmetic);
   void define(Value value);
 
   Bounds &bounds;
@@ -54,7 +54,7 @@ private:
   int64_t max;
   LinearSystem system;
   /// By index, or by the buffer and the dimension that it measures.
-  DenseMap<std::pair<Value, unsigned>, LinearForm> forms;
+  DenseMap<Dimension, LinearForm> forms;
   SmallVector<Value> queue;
   /// Whether some value may be poison without the result being so.
   bool mayHidePoison = false;
@@ -130,27 +130,34 @@ LinearForm Bounds::Relations::evaluate(AffineExpr expr, ValueRange operands,
                                      : quotient;
 }
 
-SmallVector<LinearForm, 2> Bounds::Relations::evaluate(AffineMap map,
-                                                       ValueRange operands) {
-  return llvm::map_to_vector<2>(map.getResults(), [&](AffineExpr expr) {
-    return wrap(evaluate(expr, operands, map.getNumDims()));
-  });
+SmallVector<LinearForm, 2> Bounds::Relations::evaluate(Extremum extremum) {
+  return llvm::map_to_vector<2>(
+      extremum.map.getResults(), [&](AffineExpr expr) {
+        return wrap(
+            evaluate(expr, extremum.operands, extremum.map.getNumDims()));
+      });
+}
+
+/// A constant is already in the range of the variable.
+SmallVector<LinearForm, 2> Bounds::Relations::evaluate(const LoopBound &bound) {
+  if (!bound.value)
+    return evaluate(bound.extremum);
+  if (auto value = dyn_cast<Value>(bound.value))
+    return {get(value)};
+  return {};
 }
 
 LinearSystem::Case Bounds::Relations::compare(Comparison comparison) {
-  using Predicate = arith::CmpIPredicate;
-  auto [predicate, left, right] = comparison;
+  auto [kind, isUnsigned, left, right] = comparison;
   if (!left.getType().isIndex())
     return {};
   LinearForm low = get(left), high = get(right);
-  if (predicate == Predicate::eq)
+  if (kind == Comparison::Equal)
     return LinearSystem::equal(low, high);
   // What is below a number that is not negative, as unsigned, is so as signed.
-  bool isUnsigned = predicate == Predicate::ult || predicate == Predicate::ule;
-  if (predicate == Predicate::ne || (isUnsigned && system.mayHold(-1 - high)))
+  if (kind == Comparison::NotEqual || (isUnsigned && system.mayHold(-1 - high)))
     return {};
-  bool isStrict = predicate == Predicate::slt || predicate == Predicate::ult;
-  return {high - low - isStrict};
+  return {high - low - (kind == Comparison::Less)};
 }
 
 void Bounds::Relations::requireExtremum(const LinearForm &result,
@@ -167,56 +174,37 @@ void Bounds::Relations::requireExtremum(const LinearForm &result,
 void Bounds::Relations::defineCounter(BlockArgument counter) {
   Operation *op = counter.getOwner()->getParentOp();
   LinearForm form = get(counter);
-  auto limit = [&](AffineMap lowerMap, ValueRange lowerOperands,
-                   AffineMap upperMap, ValueRange upperOperands) {
-    for (const LinearForm &lower : evaluate(lowerMap, lowerOperands))
-      system.require({form - lower});
-    for (const LinearForm &upper : evaluate(upperMap, upperOperands))
-      system.require({upper - form - 1});
-  };
-  for (auto [dim, range] : llvm::enumerate(bounds.getLoopRanges(op))) {
+  for (const LoopRange &range : bounds.getLoopRanges(op)) {
     if (range.variable != counter)
       continue;
-    if (range.lower)
-      system.require({form - get(range.lower)});
-    if (range.upper)
-      system.require({get(range.upper) - form - 1});
-    if (auto loop = dyn_cast<affine::AffineForOp>(op))
-      limit(loop.getLowerBoundMap(), loop.getLowerBoundOperands(),
-            loop.getUpperBoundMap(), loop.getUpperBoundOperands());
-    else if (auto loop = dyn_cast<affine::AffineParallelOp>(op))
-      limit(loop.getLowerBoundMap(dim), loop.getLowerBoundsOperands(),
-            loop.getUpperBoundMap(dim), loop.getUpperBoundsOperands());
+    for (const LinearForm &lower : evaluate(range.lower))
+      system.require({form - lower});
+    for (const LinearForm &upper : evaluate(range.upper))
+      system.require({upper - form - 1});
   }
 }
 
-void Bounds::Relations::defineSelect(arith::SelectOp select) {
+void Bounds::Relations::defineSelect(Value select) {
   mayHidePoison = true;
   SmallVector<Case, 1> cases;
-  for (bool holds : {true, false}) {
-    Value arm = holds ? select.getTrueValue() : select.getFalseValue();
-    cases.push_back(LinearSystem::equal(get(select), get(arm)));
-    for (Comparison known : getComparisons({{select.getCondition(), holds}}))
+  auto arms = getMergeSources(select);
+  for (OpOperand *arm : *arms) {
+    cases.push_back(LinearSystem::equal(get(select), get(arm->get())));
+    for (Comparison known : getComparisons({*getEdgeCondition(*arm)}))
       cases.back().append(compare(known));
   }
   system.requireAny(std::move(cases));
 }
 
-void Bounds::Relations::defineArithmetic(Operation *op) {
+void Bounds::Relations::defineArithmetic(Operation *op, Arithmetic arithmetic) {
   // An op that promises not to overflow has a range that relies on it.
-  auto flags = dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(op);
-  if (flags && mayHidePoison &&
-      (flags.hasNoSignedWrap() || flags.hasNoUnsignedWrap()))
+  if (mayHidePoison &&
+      (arithmetic.hasNoSignedWrap || arithmetic.hasNoUnsignedWrap))
     return;
-  AffineExpr left, right;
-  bindSymbols(op->getContext(), left, right);
-  AffineExpr expr = isa<arith::AddIOp>(op)   ? left + right
-                    : isa<arith::SubIOp>(op) ? left - right
-                    : isa<arith::MulIOp>(op) ? left * right
-                                             : left.floorDiv(right);
   LinearForm result = get(op->getResult(0));
-  LinearForm exact = evaluate(expr, op->getOperands(), /*numDims=*/0);
-  if (flags && flags.hasNoSignedWrap())
+  LinearForm exact =
+      evaluate(arithmetic.expr, op->getOperands(), /*numDims=*/0);
+  if (arithmetic.hasNoSignedWrap)
     system.require(LinearSystem::equal(result, exact));
   else
     requireWrapped(result, exact);
@@ -225,20 +213,13 @@ void Bounds::Relations::defineArithmetic(Operation *op) {
 void Bounds::Relations::define(Value value) {
   Operation *op = value.getDefiningOp();
   if (!op)
-    return defineCounter(cast<BlockArgument>(value));
-  if (auto select = dyn_cast<arith::SelectOp>(op))
-    return defineSelect(select);
-  if (isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::FloorDivSIOp>(op))
-    return defineArithmetic(op);
-  if (isa<arith::MinSIOp, arith::MaxSIOp>(op))
-    return requireExtremum(get(value),
-                           {get(op->getOperand(0)), get(op->getOperand(1))},
-                           isa<arith::MinSIOp>(op));
-  if (isa<affine::AffineApplyOp, affine::AffineMinOp, affine::AffineMaxOp>(op))
-    requireExtremum(get(value),
-                    evaluate(op->getAttrOfType<AffineMapAttr>("map").getValue(),
-                             op->getOperands()),
-                    isa<affine::AffineMinOp>(op));
+    defineCounter(cast<BlockArgument>(value));
+  else if (isSelect(op))
+    defineSelect(value);
+  else if (std::optional<Arithmetic> arithmetic = getArithmetic(op))
+    defineArithmetic(op, *arithmetic);
+  else if (std::optional<Extremum> extremum = getExtremum(op))
+    requireExtremum(get(value), evaluate(*extremum), extremum->isMin);
 }
 
 std::optional<int64_t> Bounds::Relations::maximize(const LinearForm &form,

@@ -7,11 +7,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Analysis/Program/Aliasing.h"
 #include "Analysis/Sizes/Bounds.h"
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "Interfaces/Aliasing.h"
 #include "mlir/Interfaces/ShapedOpInterfaces.h"
 #include "mlir/Interfaces/Utils/InferIntRangeCommon.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -45,18 +42,16 @@ static void narrow(ConstantIntRanges &range, const ConstantIntRanges &limits) {
     range = both;
 }
 
-/// The values for which `predicate` can be true, with `other` on its right or
-/// on its left.
-static ConstantIntRanges getSatisfying(arith::CmpIPredicate predicate,
-                                       const ConstantIntRanges &other,
-                                       bool isOnRight) {
-  using Predicate = arith::CmpIPredicate;
+/// The values for which `test` can be true, with `other` on its right or on its
+/// left.
+static ConstantIntRanges
+getSatisfying(Comparison test, const ConstantIntRanges &other, bool isOnRight) {
   auto any = ConstantIntRanges::maxRange(other.smin().getBitWidth());
-  if (predicate == Predicate::eq || predicate == Predicate::ne)
-    return predicate == Predicate::eq ? other : any;
+  if (test.kind == Comparison::Equal || test.kind == Comparison::NotEqual)
+    return test.kind == Comparison::Equal ? other : any;
   // A limit wraps only where no value passes, so that any answer is right.
-  bool isStrict = predicate == Predicate::slt || predicate == Predicate::ult;
-  if (predicate == Predicate::slt || predicate == Predicate::sle)
+  bool isStrict = test.kind == Comparison::Less;
+  if (!test.isUnsigned)
     return isOnRight ? ConstantIntRanges::fromSigned(any.smin(),
                                                      other.smax() - isStrict)
                      : ConstantIntRanges::fromSigned(other.smin() + isStrict,
@@ -95,9 +90,8 @@ static ConstantIntRanges evaluate(AffineExpr expr,
              : intrange::inferFloorDivS(sides);
 }
 
-/// The range of the least or the greatest of the results of `map`.
-ConstantIntRanges Bounds::getRange(AffineMap map, ValueRange operands,
-                                   bool isMin, Operation *user) {
+ConstantIntRanges Bounds::getRange(Extremum extremum, Operation *user) {
+  auto [map, operands, isMin] = extremum;
   int64_t maxIndex = getMaxIndex(user->getParentRegion());
   auto inputs = llvm::map_to_vector(
       operands, [&](Value operand) { return getRange(operand, user); });
@@ -114,50 +108,21 @@ ConstantIntRanges Bounds::getRange(AffineMap map, ValueRange operands,
 }
 
 std::vector<Bounds::LoopRange> Bounds::getLoopRanges(Operation *op) {
-  std::vector<LoopRange> result;
-  auto add = [&](Value variable, const ConstantIntRanges &lower,
-                 const ConstantIntRanges &upper, int64_t step) {
-    result.push_back({variable, lower.smin().getSExtValue(),
-                      upper.smax().getSExtValue(), std::max<int64_t>(step, 1)});
+  auto getRangeOf = [&](const LoopBound &bound) {
+    return bound.value ? getRange(bound.value, op)
+                       : getRange(bound.extremum, op);
   };
-  if (auto loop = dyn_cast<affine::AffineForOp>(op)) {
-    add(loop.getInductionVar(),
-        getRange(loop.getLowerBoundMap(), loop.getLowerBoundOperands(), false,
-                 op),
-        getRange(loop.getUpperBoundMap(), loop.getUpperBoundOperands(), true,
-                 op),
-        loop.getStepAsInt());
-    return result;
-  }
-  if (auto loop = dyn_cast<affine::AffineParallelOp>(op)) {
-    for (auto [dim, step] : llvm::enumerate(loop.getSteps()))
-      add(loop.getIVs()[dim],
-          getRange(loop.getLowerBoundMap(dim), loop.getLowerBoundsOperands(),
-                   false, op),
-          getRange(loop.getUpperBoundMap(dim), loop.getUpperBoundsOperands(),
-                   true, op),
-          step);
-    return result;
-  }
-  auto loop = dyn_cast<LoopLikeOpInterface>(op);
-  if (!loop || op->getName().getDialectNamespace() != "scf")
-    return result;
-  auto variables = loop.getLoopInductionVars();
-  auto lowers = loop.getLoopLowerBounds();
-  auto uppers = loop.getLoopUpperBounds();
-  auto steps = loop.getLoopSteps();
-  if (!variables || !lowers || !uppers || !steps)
-    return result;
-  for (auto [variable, lower, upper, step] :
-       llvm::zip_equal(*variables, *lowers, *uppers, *steps)) {
-    ConstantIntRanges first = getRange(lower, op), end = getRange(upper, op);
+  std::vector<LoopRange> result;
+  for (const LoopDimension &dimension : getLoopDimensions(op)) {
+    ConstantIntRanges first = getRangeOf(dimension.lower);
+    ConstantIntRanges end = getRangeOf(dimension.upper);
     if (first.smin().getBitWidth() > 64 ||
-        (op->hasAttr("unsignedCmp") &&
+        (dimension.isUnsigned &&
          (first.smin().isNegative() || end.smin().isNegative())))
       return {};
-    add(variable, first, end, getRange(step).smin().getSExtValue());
-    result.back().lower = dyn_cast<Value>(lower);
-    result.back().upper = dyn_cast<Value>(upper);
+    int64_t step = getRange(dimension.step).smin().getSExtValue();
+    result.push_back({dimension, first.smin().getSExtValue(),
+                      end.smax().getSExtValue(), std::max<int64_t>(step, 1)});
   }
   return result;
 }
@@ -198,11 +163,13 @@ ConstantIntRanges Bounds::getRange(OpFoldResult operand, Operation *user,
       getDominatingConditions(user->getBlock(), dominance);
   if (given)
     conditions.push_back(*given);
-  for (auto [predicate, left, right] : getComparisons(std::move(conditions)))
-    if (left == value || right == value)
+  for (Comparison test : getComparisons(std::move(conditions))) {
+    bool isLeft = test.left == value;
+    if (isLeft || test.right == value)
       narrow(range,
-             getSatisfying(predicate, getRange(left == value ? right : left),
-                           /*isOnRight=*/left == value));
+             getSatisfying(test, getRange(isLeft ? test.right : test.left),
+                           /*isOnRight=*/isLeft));
+  }
   return range;
 }
 
@@ -217,11 +184,8 @@ std::optional<ConstantIntRanges> Bounds::inferFromSources(Value value) {
     for (OpOperand *edge : *edges) {
       if (edge->get() == value)
         continue;
-      auto test = dyn_cast<scf::ConditionOp>(edge->getOwner());
-      include(getRange(
-          edge->get(), edge->getOwner(),
-          test ? Condition{test.getCondition(), isa<BlockArgument>(value)}
-               : getEdgeCondition(*edge)));
+      include(getRange(edge->get(), edge->getOwner(),
+                       getEdgeCondition(*edge, value)));
     }
   } else if (SmallVector<Value> sources;
              program.getSourcesAcrossCalls(value, sources)) {
@@ -256,19 +220,14 @@ ConstantIntRanges Bounds::inferFromOperands(OpResult result) {
     return upTo(getMaxExtent(measured->first, measured->second));
   if (isa<ShapedDimOpInterface>(op))
     return upTo(askValueBounds(result, std::nullopt));
-  if (isa<affine::AffineApplyOp, affine::AffineMinOp, affine::AffineMaxOp>(op))
-    return getRange(op->getAttrOfType<AffineMapAttr>("map").getValue(),
-                    op->getOperands(), isa<affine::AffineMinOp>(op), op);
+  if (std::optional<Extremum> extremum = getExtremum(op))
+    return getRange(*extremum, op);
   auto inference = dyn_cast<InferIntRangeInterface>(op);
   if (!inference || op->getNumRegions() != 0 ||
       !llvm::all_of(op->getOperandTypes(),
                     [](Type type) { return type.isIntOrIndex(); }))
     return range;
-  // These see the zero extension of a narrow index.
-  bool extendsWithZeros =
-      maxIndex != INT64_MAX &&
-      isa<arith::DivUIOp, arith::CeilDivUIOp, arith::RemUIOp, arith::ShRUIOp,
-          arith::IndexCastUIOp>(op);
+  bool extendsWithZeros = maxIndex != INT64_MAX && takesUnsigned(op);
   auto operands = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
     ConstantIntRanges given = getRange(operand, op);
     return extendsWithZeros && operand.getType().isIndex() &&

@@ -6,10 +6,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/Sizes/SiteSizes.h"
-#include "Analysis/Program/Aliasing.h"
 #include "Analysis/Sizes/Alignment.h"
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "Interfaces/Aliasing.h"
+#include "Interfaces/Shapes.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
 using namespace mlir;
@@ -18,16 +17,17 @@ using namespace mlir::arena;
 /// Every size that went through an i32 has a bound, but not one to reserve.
 constexpr uint64_t kMaxInferredSize = uint64_t(256) << 20;
 
-static Attribute getAlignmentAttr(const Site &site) {
+static SlotNeeds getNeeds(const Site &site) {
   if (site.kind == Site::Heap)
-    return site.value.getDefiningOp()->getAttr("alignment");
+    return getSlotNeeds(site.value.getDefiningOp());
   auto argument = cast<BlockArgument>(site.value);
   auto function = cast<FunctionOpInterface>(argument.getOwner()->getParentOp());
   unsigned number = argument.getArgNumber();
-  if (site.kind == Site::Port)
-    return function.getArgAttr(number, "llvm.align");
-  return getListedAttr(function, "workgroup_attrib_attrs",
-                       number - function.getNumArguments(), "llvm.align");
+  return {readAlignment(site.kind == Site::Port
+                            ? function.getArgAttr(number, "llvm.align")
+                            : getListedAttr(function, "workgroup_attrib_attrs",
+                                            number - function.getNumArguments(),
+                                            "llvm.align"))};
 }
 
 /// Whether `test` holds for each use of `buffer`, and of those of its views
@@ -38,9 +38,7 @@ static bool allUsesThroughViews(Value buffer,
   while (!views.empty()) {
     for (OpOperand &use : views.pop_back_val().getUses()) {
       Operation *user = use.getOwner();
-      if (isa<memref::SubViewOp, memref::ExpandShapeOp, memref::CollapseShapeOp,
-              memref::CastOp>(user) &&
-          isa<MemRefType>(user->getResult(0).getType()))
+      if (followsLayout(user))
         views.push_back(user->getResult(0));
       else if (!test(use))
         return false;
@@ -73,30 +71,66 @@ static std::optional<SkipReason> measure(Site &site, const Program &program,
   std::optional<uint64_t> count = countSpannedElements(type, shape);
   if (!count)
     return SkipReason::UnsupportedLayout;
-  uint64_t size = llvm::SaturatingMultiply(*count, element->size);
+  SlotNeeds needs = getNeeds(site);
+  // In whole elements, so that a typed pool can hold it.
+  uint64_t padding = llvm::divideCeil(needs.padding, element->size);
+  uint64_t size = llvm::SaturatingMultiply(llvm::SaturatingAdd(*count, padding),
+                                           element->size);
   if (!type.hasStaticShape() && !bounds.hasStatedBound(site.value) &&
       size > std::min(kMaxInferredSize, sizes.getMaxSize()))
     return SkipReason::LooseBound;
 
   // EmitC cannot align a pool, so the attribute goes if no use could tell.
-  uint64_t requested = readAlignment(getAlignmentAttr(site));
-  if (settings.typed && allUsesThroughViews(site.value, [&](OpOperand &use) {
-        return getAssumedAlignment(use, program, sizes) == 1;
+  uint64_t requested = needs.alignment;
+  if (settings.isTyped() &&
+      allUsesThroughViews(site.value, [&](OpOperand &use) {
+        return getAssumedAlignment(use, program, sizes) == 1 &&
+               program.getUse(use).alignment == 1;
       }))
     requested = 1;
   site.footprint = {
       size, std::max({element->alignment, requested, settings.alignment})};
-  if (settings.typed &&
+  if (settings.isTyped() &&
       (!type.hasStaticShape() || !type.getLayout().isIdentity() ||
        type != site.value.getType()))
     return SkipReason::NeedsIdentityLayout;
   return std::nullopt;
 }
 
+static LogicalResult readPin(Site &site, const Settings &settings) {
+  Attribute attribute;
+  if (Operation *op = site.value.getDefiningOp())
+    attribute = op->getDiscardableAttr(kOffsetAttrName);
+  else if (site.kind == Site::Port)
+    attribute = getListedAttr(
+        site.value.getParentBlock()->getParentOp(), "arg_attrs",
+        cast<BlockArgument>(site.value).getArgNumber(), kOffsetAttrName);
+  if (!attribute)
+    return success();
+  auto fail = [&] {
+    return emitError(site.value.getLoc()) << kOffsetAttrName << ' ';
+  };
+  auto number = dyn_cast<IntegerAttr>(attribute);
+  if (!number || isa<BoolAttr>(attribute) || !number.getValue().isIntN(63) ||
+      (number.getValue().isNegative() && !number.getType().isUnsignedInteger()))
+    return fail() << "must be a number of bytes, such as 512 : i64, but is "
+                  << attribute;
+  bool hasTiers = !settings.tiers.empty() &&
+                  !cast<BaseMemRefType>(site.value.getType()).getMemorySpace();
+  if (settings.isTyped() || hasTiers)
+    return fail() << "does not say which arena it means, of those that "
+                  << (hasTiers ? "tiers" : "addressing=typed") << " makes";
+  if (settings.sanitize)
+    return fail() << "cannot hold with sanitize, which moves all slots apart";
+  site.pin = number.getValue().getZExtValue();
+  return success();
+}
+
 LogicalResult arena::measureSites(Program &program, Bounds &bounds,
                                   const Settings &settings) {
   bool isValid = true;
   for (Site &site : program.sites) {
+    isValid &= succeeded(readPin(site, settings));
     if (site.skip)
       continue;
     const TargetSizes &sizes = *program.procedures[site.procedure].sizes;
@@ -112,18 +146,6 @@ LogicalResult arena::measureSites(Program &program, Bounds &bounds,
     }
   }
   return success(isValid);
-}
-
-static bool indexesThroughLayout(Operation *op) {
-  StringRef dialect = op->getName().getDialectNamespace();
-  if (dialect == "linalg" || dialect == "vector")
-    return llvm::none_of(op->getResultTypes(), llvm::IsaPred<BaseMemRefType>) &&
-           !op->hasAttr("library_call");
-  return isa<memref::LoadOp, memref::StoreOp, memref::CopyOp, memref::DimOp,
-             memref::RankOp, memref::DeallocOp, memref::PrefetchOp,
-             memref::AtomicRMWOp, memref::GenericAtomicRMWOp,
-             affine::AffineLoadOp, affine::AffineStoreOp,
-             affine::AffineVectorLoadOp, affine::AffineVectorStoreOp>(op);
 }
 
 bool arena::acceptsOffset(Value buffer, const DeadCode &dead) {

@@ -8,8 +8,8 @@
 
 namespace mlir::arena {
 
-/// Gives each site its footprint, or a reason to be skipped. Fails with an
-/// error on a static size that the target cannot address.
+/// Gives each site its footprint and its pin, or a reason to be skipped. Fails
+/// with an error on a malformed pin, or a size that the target cannot address.
 LogicalResult measureSites(Program &program, Bounds &bounds,
                            const Settings &settings);
 

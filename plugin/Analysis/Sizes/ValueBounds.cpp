@@ -30,19 +30,10 @@ struct ExactConstraints : ValueBoundsConstraintSet {
 };
 } // namespace
 
-/// The models of these ops ignore wrapping, or start solvers of their own.
-static bool isLeftToOurOwnRules(Operation *op) {
-  return op->getNumRegions() != 0
-             ? op->getName().getDialectNamespace() == "scf"
-             : llvm::is_contained<StringRef>(
-                   {"affine", "arith"}, op->getName().getDialectNamespace()) &&
-                   op->getName().getStringRef() != "affine.delinearize_index";
-}
-
 std::optional<int64_t> Bounds::askValueBounds(Value value,
                                               std::optional<int64_t> dim) {
   Operation *user = value.getDefiningOp();
-  if (!isa<ValueBoundsOpInterface>(user) || isLeftToOurOwnRules(user))
+  if (!isa<ValueBoundsOpInterface>(user) || hasUnfitBoundsModel(user))
     return std::nullopt;
   unsigned visited = 0;
   auto stop = [&](Value next, std::optional<int64_t> nextDim,
@@ -51,7 +42,7 @@ std::optional<int64_t> Bounds::askValueBounds(Value value,
     if (++visited > kMaxValuesAsked ||
         !next.getParentRegion()->isAncestor(user->getParentRegion()))
       return true;
-    if (next.getDefiningOp() && !isLeftToOurOwnRules(next.getDefiningOp()))
+    if (next.getDefiningOp() && !hasUnfitBoundsModel(next.getDefiningOp()))
       return false;
     if (!nextDim)
       if (std::optional<int64_t> max = getMaximum(next, user))

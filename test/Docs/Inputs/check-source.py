@@ -21,7 +21,8 @@ def get_folder(path):
 
 def check_includes():
     """A folder includes itself, the folders that its row names, and whatever those may include."""
-    named = {folder: set(filter(None, cells[-1].split(", "))) for folder, cells in read_table("architecture.md").items()}
+    table = read_table("architecture.md")
+    named = {folder: set(filter(None, cells[-1].split(", "))) for folder, cells in table.items()}
     sources = [path for path in root.glob("plugin/*/**/*") if path.suffix in (".h", ".cpp", ".def")]
     folders = {get_folder(path) for path in sources}
     yield from (f"{folder} is not on the architecture page" for folder in folders - named.keys())
@@ -42,6 +43,8 @@ def check_includes():
             is_mlir_in_packer = own.startswith("Packing") and folder.startswith("mlir")
             if is_mlir_in_packer or (folder in folders and folder not in reach(own, {own})):
                 yield f"{path} includes {folder}"
+            if own.startswith("Analysis") and folder.startswith("mlir/Dialect") and folder != "mlir/Dialect/Utils":
+                yield f"{path} includes the dialect {folder}"
             units.setdefault(unit, set()).update({f"{folder}/{name}"} - {unit})
     try:
         graphlib.TopologicalSorter(units).prepare()

@@ -1,12 +1,16 @@
 //===- Footprint.h - The bytes that a memref addresses ----------*- C++ -*-===//
 
-#ifndef ARENAPLANNER_ANALYSIS_PROGRAM_FOOTPRINT_H
-#define ARENAPLANNER_ANALYSIS_PROGRAM_FOOTPRINT_H
+#ifndef ARENAPLANNER_SUPPORT_FOOTPRINT_H
+#define ARENAPLANNER_SUPPORT_FOOTPRINT_H
 
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/Interfaces/DataLayoutInterfaces.h"
 
 namespace mlir::arena {
+
+inline bool isBuffer(Value value) {
+  return isa<BaseMemRefType>(value.getType());
+}
 
 struct Footprint {
   /// Makes room for `other` at the same address.
@@ -43,9 +47,9 @@ private:
   mutable DenseMap<Type, std::optional<Footprint>> elements;
 };
 
-/// The type that stands for the memory of the allocation `value`. It is the
-/// value's own type, except that a clone is contiguous where it can be.
-MemRefType getStorageType(Value value);
+/// What an attribute such as `alignment` or `llvm.align` lets a lowering
+/// assume. It may be null.
+uint64_t readAlignment(Attribute attribute);
 
 /// How many elements, gaps included, a buffer of `type` spans when it has the
 /// given shape. Saturates. Nothing if the layout is not known to stay at or
@@ -58,4 +62,4 @@ std::string getMemorySpaceName(Attribute space);
 
 } // namespace mlir::arena
 
-#endif // ARENAPLANNER_ANALYSIS_PROGRAM_FOOTPRINT_H
+#endif // ARENAPLANNER_SUPPORT_FOOTPRINT_H

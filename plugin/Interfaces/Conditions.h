@@ -1,9 +1,8 @@
 //===- Conditions.h - What branches tell about i1 values --------*- C++ -*-===//
 
-#ifndef ARENAPLANNER_ANALYSIS_PROGRAM_CONDITIONS_H
-#define ARENAPLANNER_ANALYSIS_PROGRAM_CONDITIONS_H
+#ifndef ARENAPLANNER_INTERFACES_CONDITIONS_H
+#define ARENAPLANNER_INTERFACES_CONDITIONS_H
 
-#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Dominance.h"
 
 namespace mlir::arena {
@@ -14,14 +13,27 @@ struct Condition {
   bool holds;
 };
 
-/// A relation that holds between two integers. It is never "greater".
+/// A relation that holds between two integers.
 struct Comparison {
-  arith::CmpIPredicate predicate;
+  enum Kind : uint8_t { Equal, NotEqual, Less, LessOrEqual };
+
+  Kind kind;
+  bool isUnsigned;
   Value left;
   Value right;
 };
 
-Condition stripNegation(Condition condition);
+/// Conditions that are all met.
+using Conjunction = SmallVector<Condition, 2>;
+
+/// If logic or a constant defines `condition`: the ways in which it can be met.
+std::optional<SmallVector<Conjunction, 2>> splitCondition(Condition condition);
+
+/// Whether `op`, which may be null, picks one of two operands.
+bool isSelect(Operation *op);
+
+/// If the condition compares two integers: the relation that it states.
+std::optional<Comparison> getComparison(Condition condition);
 
 /// Whether the two can never be met at once.
 bool contradict(Condition a, Condition b);
@@ -30,7 +42,8 @@ bool contradict(Condition a, Condition b);
 std::optional<Condition> getEntryCondition(Block *block);
 
 /// The nearest condition that is met when `edge` passes its value to a merge.
-std::optional<Condition> getEdgeCondition(OpOperand &edge);
+/// Naming the `merge` may give a nearer one.
+std::optional<Condition> getEdgeCondition(OpOperand &edge, Value merge = {});
 
 /// The nearest of the conditions that are met whenever control is in `block`.
 SmallVector<Condition> getDominatingConditions(Block *block,
@@ -41,4 +54,4 @@ SmallVector<Comparison> getComparisons(SmallVector<Condition> conditions);
 
 } // namespace mlir::arena
 
-#endif // ARENAPLANNER_ANALYSIS_PROGRAM_CONDITIONS_H
+#endif // ARENAPLANNER_INTERFACES_CONDITIONS_H

@@ -6,10 +6,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Analysis/Program/Footprint.h"
+#include "Support/Footprint.h"
 #include "Support/Compat.h"
-#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/Support/MathExtras.h"
 
 using namespace mlir;
@@ -109,13 +107,13 @@ std::optional<Footprint> TargetSizes::computeElement(Type type) const {
   return Footprint{llvm::alignTo(size.getFixedValue(), alignment), alignment};
 }
 
-MemRefType arena::getStorageType(Value value) {
-  auto type = cast<MemRefType>(value.getType());
-  if (!value.getDefiningOp<bufferization::CloneOp>())
-    return type;
-  MemRefType contiguous = MemRefType::Builder(type).setLayout({});
-  return memref::CastOp::areCastCompatible(contiguous, type) ? contiguous
-                                                             : type;
+uint64_t arena::readAlignment(Attribute attribute) {
+  // A lowering rounds an address up to any number. For one that is no power of
+  // two, nothing can rely on more than its lowest bit.
+  auto number = dyn_cast_if_present<IntegerAttr>(attribute);
+  return number && !number.getValue().isZero()
+             ? uint64_t(1) << std::min(number.getValue().countr_zero(), 62U)
+             : 1;
 }
 
 std::optional<uint64_t> arena::countSpannedElements(MemRefType type,

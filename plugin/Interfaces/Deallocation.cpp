@@ -1,4 +1,4 @@
-//===- OwnershipQuery.cpp - What the deallocation pipeline asks -----------===//
+//===- Deallocation.cpp - What MLIR's deallocation leaves -----------------===//
 //
 // The lowered form is recognised by what it does, not by the helper's name:
 //
@@ -9,7 +9,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Analysis/Ownership/OwnershipQuery.h"
+#include "Interfaces/Deallocation.h"
+#include "Interfaces/Addresses.h"
+#include "Interfaces/Aliasing.h"
 #include "Support/Nested.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -34,7 +36,31 @@ enum HelperArray : uint8_t {
 };
 } // namespace
 
-Operation *arena::getGuard(Block *block) {
+bool arena::isReallocation(Operation *op) { return isa<memref::ReallocOp>(op); }
+
+bool arena::isConditionalDealloc(Operation *op) {
+  return isa<bufferization::DeallocOp>(op);
+}
+
+OwnershipQuery arena::readConditionalDealloc(Operation *op) {
+  auto dealloc = cast<bufferization::DeallocOp>(op);
+  OwnershipQuery query;
+  query.op = op;
+  query.buffers = dealloc.getMemrefs();
+  query.conditions = dealloc.getConditions();
+  query.retained = dealloc.getRetained();
+  for (auto [flag, buffer] : llvm::zip_equal(op->getResults(), query.retained))
+    query.answers.push_back({flag, buffer, {}});
+  return query;
+}
+
+//===----------------------------------------------------------------------===//
+// Guards and flags
+//===----------------------------------------------------------------------===//
+
+/// The op that branches to `block` only on a true condition, which is its first
+/// operand: an `scf.if`, or the `cf.cond_br` that is the only way in. Or null.
+static Operation *getGuard(Block *block) {
   if (auto branch = dyn_cast<scf::IfOp>(block->getParentOp()))
     return branch.thenBlock() == block ? branch : nullptr;
   Block *predecessor = block->getSinglePredecessor();
@@ -43,46 +69,44 @@ Operation *arena::getGuard(Block *block) {
   return branch && branch.getTrueDest() == block ? branch : nullptr;
 }
 
-Value arena::getAddressedBuffer(Value value) {
-  auto address = value.getDefiningOp<memref::ExtractAlignedPointerAsIndexOp>();
-  return address ? address.getSource() : Value();
+Operation *arena::getRemovableGuard(Block *block) {
+  if (auto branch = dyn_cast<scf::IfOp>(block->getParentOp()))
+    return branch.getNumResults() == 0 ? branch : nullptr;
+  auto guard = dyn_cast_if_present<cf::CondBranchOp>(getGuard(block));
+  auto rejoin = dyn_cast<cf::BranchOp>(block->back());
+  if (!guard || !rejoin || block->getNumArguments() != 0 ||
+      rejoin.getDest() != guard.getFalseDest() ||
+      !llvm::equal(rejoin.getDestOperands(), guard.getFalseDestOperands()))
+    return nullptr;
+  return guard;
 }
 
-static bool isEqualityTest(Operation *op) {
-  auto compare = dyn_cast<arith::CmpIOp>(op);
-  return compare && (compare.getPredicate() == arith::CmpIPredicate::eq ||
-                     compare.getPredicate() == arith::CmpIPredicate::ne);
+SmallVector<Block *, 2> arena::getGuardedBlocks(Operation *op) {
+  if (auto branch = dyn_cast<cf::CondBranchOp>(op))
+    return {branch.getTrueDest()};
+  SmallVector<Block *, 2> blocks;
+  for (Region &region : op->getRegions())
+    if (!region.empty())
+      blocks.push_back(&region.front());
+  return blocks;
 }
 
-std::optional<SmallVector<Operation *, 1>>
-arena::findComparisons(OpOperand &use) {
-  if (isEqualityTest(use.getOwner()))
-    return {{use.getOwner()}};
-  // An array that is made beside the store holds no address from an earlier
-  // iteration.
-  auto store = dyn_cast<memref::StoreOp>(use.getOwner());
-  Operation *array = store ? store.getMemRef().getDefiningOp() : nullptr;
-  if (!isa_and_present<memref::AllocOp, memref::AllocaOp>(array) ||
-      array->getBlock() != store->getBlock() || use.getOperandNumber() != 0)
-    return std::nullopt;
-  SmallVector<Operation *, 1> comparisons;
-  SmallVector<Operation *> users(array->getUsers());
-  while (!users.empty()) {
-    Operation *user = users.pop_back_val();
-    if (isa<memref::CastOp>(user)) {
-      llvm::append_range(users, user->getUsers());
-    } else if (isa<memref::LoadOp>(user)) {
-      if (!llvm::all_of(user->getUsers(), isEqualityTest))
-        return std::nullopt;
-      llvm::append_range(comparisons, user->getUsers());
-    } else if (auto other = dyn_cast<memref::StoreOp>(user)) {
-      if (!other.getValueToStore().getType().isIndex())
-        return std::nullopt;
-    } else if (!isa<memref::DimOp, memref::DeallocOp>(user)) {
-      return std::nullopt;
-    }
-  }
-  return comparisons;
+bool arena::isRemovableFlag(Value value) {
+  if (!value.getType().isInteger(1) || !getMergeSources(value))
+    return false;
+  if (Operation *op = value.getDefiningOp())
+    return isa<scf::SCFDialect>(op->getDialect());
+  Block *block = value.getParentBlock();
+  if (block->isEntryBlock())
+    return isa<scf::SCFDialect>(block->getParentOp()->getDialect());
+  return llvm::all_of(block->getUsers(),
+                      llvm::IsaPred<cf::BranchOp, cf::CondBranchOp>);
+}
+
+bool arena::isRemovableComputation(Operation *op) {
+  return op->isRegistered() &&
+         isa<arith::ArithDialect, memref::MemRefDialect>(op->getDialect()) &&
+         op->getNumRegions() == 0 && isMemoryEffectFree(op);
 }
 
 //===----------------------------------------------------------------------===//
@@ -131,7 +155,7 @@ static bool keepsHelperContract(memref::StoreOp store, ValueRange arrays) {
   });
 }
 
-static bool isDeallocHelper(Operation *op) {
+bool arena::isDeallocHelper(Operation *op) {
   auto function = dyn_cast<func::FuncOp>(op);
   if (!function || function.getNumArguments() != NumHelperArrays ||
       function.getNumResults() != 0)
@@ -225,13 +249,14 @@ matchScratchArray(OpOperand &argument, bool isInput,
   return array;
 }
 
-bool OwnershipQueries::matchHelperCall(Operation *call, OwnershipQuery &query) {
+std::optional<OwnershipQuery> arena::matchHelperCall(Operation *call) {
+  OwnershipQuery query;
   SmallVector<ScratchArray, NumHelperArrays> arrays;
   for (OpOperand &argument : call->getOpOperands()) {
     std::optional<ScratchArray> array = matchScratchArray(
         argument, argument.getOperandNumber() < MustFree, query.scaffolding);
     if (!array)
-      return false;
+      return std::nullopt;
     arrays.push_back(std::move(*array));
   }
   auto sizeOf = [&](HelperArray array) { return arrays[array].stored.size(); };
@@ -246,55 +271,12 @@ bool OwnershipQueries::matchHelperCall(Operation *call, OwnershipQuery &query) {
       sizeOf(Conditions) != sizeOf(Addresses) ||
       sizeOf(MustFree) != sizeOf(Addresses) ||
       sizeOf(Owned) != sizeOf(Retained))
-    return false;
+    return std::nullopt;
 
-  for (auto [flag, index] : arrays[MustFree].loaded) {
-    answers[flag] = {&query, query.buffers[index], query.conditions[index]};
-    query.answers.push_back(flag);
-  }
-  for (auto [flag, index] : arrays[Owned].loaded) {
-    answers[flag] = {&query, query.retained[index], {}};
-    query.answers.push_back(flag);
-  }
-  return true;
-}
-
-void OwnershipQueries::add(std::unique_ptr<OwnershipQuery> query) {
-  byOp[query->op] = query.get();
-  for (Operation *op : query->scaffolding)
-    byOp[op] = query.get();
-  queries.push_back(std::move(query));
-}
-
-OwnershipQueries::OwnershipQueries(const Program &program) {
-  for (Operation *op : program.conditionalDeallocs) {
-    auto dealloc = cast<bufferization::DeallocOp>(op);
-    auto query = std::make_unique<OwnershipQuery>();
-    query->op = dealloc;
-    query->buffers = dealloc.getMemrefs();
-    query->conditions = dealloc.getConditions();
-    query->retained = dealloc.getRetained();
-    for (auto [flag, buffer] :
-         llvm::zip_equal(dealloc.getResults(), query->retained)) {
-      answers[flag] = {query.get(), buffer, {}};
-      query->answers.push_back(flag);
-    }
-    add(std::move(query));
-  }
-
-  for (const Procedure &procedure : program.procedures) {
-    if (procedure.incoming.empty() || !isDeallocHelper(procedure.op))
-      continue;
-    for (unsigned call : procedure.incoming) {
-      auto query = std::make_unique<OwnershipQuery>();
-      if (matchHelperCall(program.calls[call].op, *query))
-        add(std::move(query));
-    }
-  }
-}
-
-std::optional<OwnershipQueries::Answer>
-OwnershipQueries::findAnswer(Value flag) const {
-  auto found = answers.find(flag);
-  return found == answers.end() ? std::nullopt : std::optional(found->second);
+  for (auto [flag, index] : arrays[MustFree].loaded)
+    query.answers.push_back(
+        {flag, query.buffers[index], query.conditions[index]});
+  for (auto [flag, index] : arrays[Owned].loaded)
+    query.answers.push_back({flag, query.retained[index], {}});
+  return query;
 }

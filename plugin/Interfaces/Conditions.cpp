@@ -6,7 +6,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Analysis/Program/Conditions.h"
+#include "Interfaces/Conditions.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
@@ -17,11 +18,36 @@ using namespace mlir::arena;
 constexpr unsigned kMaxDominatorsSearched = 64;
 constexpr size_t kMaxConditionsRead = 128;
 
-Condition arena::stripNegation(Condition condition) {
+static Condition stripNegation(Condition condition) {
   auto negation = condition.value.getDefiningOp<arith::XOrIOp>();
   if (negation && matchPattern(negation.getRhs(), m_One()))
     return {negation.getLhs(), !condition.holds};
   return condition;
+}
+
+bool arena::isSelect(Operation *op) {
+  return isa_and_present<arith::SelectOp>(op);
+}
+
+std::optional<SmallVector<Conjunction, 2>>
+arena::splitCondition(Condition condition) {
+  using Ways = SmallVector<Conjunction, 2>;
+  auto [flag, holds] = condition;
+  Operation *op = flag.getDefiningOp();
+  if (APInt constant; matchPattern(flag, m_ConstantInt(&constant)))
+    return Ways(constant.getBoolValue() == holds ? 1 : 0);
+  if (Condition plain = stripNegation(condition); plain.holds != holds)
+    return Ways{{plain}};
+  if (isa_and_present<arith::AndIOp, arith::OrIOp>(op)) {
+    Condition lhs{op->getOperand(0), holds}, rhs{op->getOperand(1), holds};
+    bool needsBoth = isa<arith::AndIOp>(op) == holds;
+    return needsBoth ? Ways{{lhs, rhs}} : Ways{{lhs}, {rhs}};
+  }
+  if (auto select = dyn_cast_if_present<arith::SelectOp>(op))
+    return Ways{
+        {{select.getCondition(), true}, {select.getTrueValue(), holds}},
+        {{select.getCondition(), false}, {select.getFalseValue(), holds}}};
+  return std::nullopt;
 }
 
 bool arena::contradict(Condition a, Condition b) {
@@ -51,7 +77,7 @@ std::optional<Condition> arena::getEntryCondition(Block *block) {
   return std::nullopt;
 }
 
-std::optional<Condition> arena::getEdgeCondition(OpOperand &edge) {
+std::optional<Condition> arena::getEdgeCondition(OpOperand &edge, Value merge) {
   Operation *op = edge.getOwner();
   unsigned number = edge.getOperandNumber();
   if (isa<arith::SelectOp>(op))
@@ -59,6 +85,8 @@ std::optional<Condition> arena::getEdgeCondition(OpOperand &edge) {
   if (auto branch = dyn_cast<cf::CondBranchOp>(op))
     return Condition{branch.getCondition(),
                      number <= branch.getNumTrueOperands()};
+  if (auto test = dyn_cast<scf::ConditionOp>(op); test && merge)
+    return Condition{test.getCondition(), isa<BlockArgument>(merge)};
   return getEntryCondition(op->getBlock());
 }
 
@@ -82,16 +110,36 @@ arena::getDominatingConditions(Block *block, DominanceInfo &dominance) {
   return conditions;
 }
 
-static Comparison getAscending(arith::CmpIPredicate predicate, Value left,
-                               Value right) {
+std::optional<Comparison> arena::getComparison(Condition condition) {
+  auto compare = condition.value.getDefiningOp<arith::CmpIOp>();
+  if (!compare)
+    return std::nullopt;
   using Predicate = arith::CmpIPredicate;
-  for (auto [greater, less] : {std::pair(Predicate::sgt, Predicate::slt),
-                               std::pair(Predicate::sge, Predicate::sle),
-                               std::pair(Predicate::ugt, Predicate::ult),
-                               std::pair(Predicate::uge, Predicate::ule)})
-    if (predicate == greater)
-      return {less, right, left};
-  return {predicate, left, right};
+  Value lhs = compare.getLhs(), rhs = compare.getRhs();
+  switch (condition.holds ? compare.getPredicate()
+                          : arith::invertPredicate(compare.getPredicate())) {
+  case Predicate::eq:
+    return Comparison{Comparison::Equal, false, lhs, rhs};
+  case Predicate::ne:
+    return Comparison{Comparison::NotEqual, false, lhs, rhs};
+  case Predicate::slt:
+    return Comparison{Comparison::Less, false, lhs, rhs};
+  case Predicate::sle:
+    return Comparison{Comparison::LessOrEqual, false, lhs, rhs};
+  case Predicate::sgt:
+    return Comparison{Comparison::Less, false, rhs, lhs};
+  case Predicate::sge:
+    return Comparison{Comparison::LessOrEqual, false, rhs, lhs};
+  case Predicate::ult:
+    return Comparison{Comparison::Less, true, lhs, rhs};
+  case Predicate::ule:
+    return Comparison{Comparison::LessOrEqual, true, lhs, rhs};
+  case Predicate::ugt:
+    return Comparison{Comparison::Less, true, rhs, lhs};
+  case Predicate::uge:
+    return Comparison{Comparison::LessOrEqual, true, rhs, lhs};
+  }
+  llvm_unreachable("unknown predicate");
 }
 
 SmallVector<Comparison>
@@ -105,11 +153,8 @@ arena::getComparisons(SmallVector<Condition> conditions) {
               : isa_and_present<arith::OrIOp>(op))
       conditions.append(
           {{op->getOperand(0), holds}, {op->getOperand(1), holds}});
-    if (auto compare = dyn_cast_if_present<arith::CmpIOp>(op))
-      comparisons.push_back(
-          getAscending(holds ? compare.getPredicate()
-                             : arith::invertPredicate(compare.getPredicate()),
-                       compare.getLhs(), compare.getRhs()));
+    if (std::optional<Comparison> comparison = getComparison({flag, holds}))
+      comparisons.push_back(*comparison);
   }
   return comparisons;
 }

@@ -5,9 +5,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Analysis/Program/Devices.h"
-#include "Analysis/Program/Footprint.h"
+#include "Interfaces/Devices.h"
+#include "Support/Footprint.h"
 #include "Support/Linkage.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 
 using namespace mlir;
 using namespace mlir::arena;
@@ -49,6 +50,20 @@ bool arena::runsOnGPU(Operation *function) {
     if (op->getName().getDialectNamespace() == "gpu")
       return true;
   return isMarkedAsKernel(function);
+}
+
+bool arena::isKernelFunction(Operation *op) {
+  auto function = dyn_cast<gpu::GPUFuncOp>(op);
+  return function && function.isKernel();
+}
+
+ArrayRef<BlockArgument> arena::getWorkgroupAttributions(Operation *kernel) {
+  return cast<gpu::GPUFuncOp>(kernel).getWorkgroupAttributions();
+}
+
+/// A barrier that names address spaces may not order workgroup memory.
+bool arena::isWorkgroupBarrier(Operation *op) {
+  return isa<gpu::BarrierOp>(op) && !op->hasAttr("address_spaces");
 }
 
 Sharing arena::getSharing(Attribute memorySpace, bool isForGPU) {

@@ -5,17 +5,15 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ARENAPLANNER_ANALYSIS_PROGRAM_ALIASING_H
-#define ARENAPLANNER_ANALYSIS_PROGRAM_ALIASING_H
+#ifndef ARENAPLANNER_INTERFACES_ALIASING_H
+#define ARENAPLANNER_INTERFACES_ALIASING_H
 
+#include "Interfaces/Ask.h"
+#include "Support/Footprint.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Operation.h"
 
 namespace mlir::arena {
-
-inline bool isBuffer(Value value) {
-  return isa<BaseMemRefType>(value.getType());
-}
 
 /// Whether `type` is one that `arena-mode=arg` accepts as an arena.
 inline bool isArenaType(Type type) {
@@ -33,11 +31,18 @@ Value stripViews(Value value);
 /// Whether the op writes the memref `operand` itself into another memref.
 bool isStoredAsElement(OpOperand &operand);
 
-/// Whether `op` is known to run at most one of its regions, at most once.
-bool isSequentialBranch(Operation *op);
+/// Whether a result of the op is a view of `operand`.
+bool isViewSource(OpOperand &operand);
 
-/// Whether `op` is known to repeat its regions, one at a time.
-bool isSequentialLoop(Operation *op);
+/// Whether the op only views or measures `operand`, and leaves its bytes alone.
+bool onlyDescribes(OpOperand &operand);
+
+/// Whether `op` is a view that miscompiles on slices of one arena.
+bool forbidsSlices(Operation *op);
+
+/// The two ends of what `edge`, one of the edges of `op`, forwards.
+MutableArrayRef<OpOperand> getForwardingOperands(ControlEdge edge);
+ValueRange getForwardedValues(Operation *op, ControlEdge edge);
 
 /// The merges that `operand` is forwarded to.
 SmallVector<Value, 2> getMergeTargets(OpOperand &operand);
@@ -55,4 +60,4 @@ inline bool areDefinedTogether(Value lhs, Value rhs) {
 
 } // namespace mlir::arena
 
-#endif // ARENAPLANNER_ANALYSIS_PROGRAM_ALIASING_H
+#endif // ARENAPLANNER_INTERFACES_ALIASING_H

@@ -1,7 +1,7 @@
 //===- Devices.h - What the threads of a GPU share --------------*- C++ -*-===//
 
-#ifndef ARENAPLANNER_ANALYSIS_PROGRAM_DEVICES_H
-#define ARENAPLANNER_ANALYSIS_PROGRAM_DEVICES_H
+#ifndef ARENAPLANNER_INTERFACES_DEVICES_H
+#define ARENAPLANNER_INTERFACES_DEVICES_H
 
 #include "mlir/IR/Operation.h"
 
@@ -24,9 +24,17 @@ bool suggestsGPU(Operation *op);
 /// Whether `function` is a kernel, or lies in a module of kernels.
 bool runsOnGPU(Operation *function);
 
+/// Whether `op` is a kernel that can hold workgroup memory.
+bool isKernelFunction(Operation *op);
+ArrayRef<BlockArgument> getWorkgroupAttributions(Operation *kernel);
+
+/// Whether all threads of a workgroup meet at `op`, and see each other's
+/// writes.
+bool isWorkgroupBarrier(Operation *op);
+
 /// A number or a string has a meaning only if the program `isForGPU`.
 Sharing getSharing(Attribute memorySpace, bool isForGPU);
 
 } // namespace mlir::arena
 
-#endif // ARENAPLANNER_ANALYSIS_PROGRAM_DEVICES_H
+#endif // ARENAPLANNER_INTERFACES_DEVICES_H

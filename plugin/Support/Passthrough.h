@@ -1,7 +1,7 @@
 //===- Passthrough.h - The attributes that go to LLVM as text ---*- C++ -*-===//
 
-#ifndef ARENAPLANNER_ANALYSIS_PROGRAM_PASSTHROUGH_H
-#define ARENAPLANNER_ANALYSIS_PROGRAM_PASSTHROUGH_H
+#ifndef ARENAPLANNER_SUPPORT_PASSTHROUGH_H
+#define ARENAPLANNER_SUPPORT_PASSTHROUGH_H
 
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/Operation.h"
@@ -29,4 +29,4 @@ inline bool hasPassthrough(Operation *op, StringRef name) {
 
 } // namespace mlir::arena
 
-#endif // ARENAPLANNER_ANALYSIS_PROGRAM_PASSTHROUGH_H
+#endif // ARENAPLANNER_SUPPORT_PASSTHROUGH_H

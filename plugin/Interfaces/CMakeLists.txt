@@ -1,0 +1,19 @@
+target_sources(ArenaPlannerObjects PRIVATE
+  Addresses.cpp
+  Aliasing.cpp
+  Ask.cpp
+  Calls.cpp
+  Conditions.cpp
+  Deallocation.cpp
+  Devices.cpp
+  Integers.cpp
+  Shapes.cpp
+  Models/Affine.cpp
+  Models/Async.cpp
+  Models/GPU.cpp
+  Models/MPI.cpp
+  Models/MemRef.cpp
+  Models/SCF.cpp
+  Models/Synchronous.cpp
+  Models/Workers.cpp
+)

@@ -1,0 +1,56 @@
+//===- Integers.h - What ops compute on indices -----------------*- C++ -*-===//
+
+#ifndef ARENAPLANNER_INTERFACES_INTEGERS_H
+#define ARENAPLANNER_INTERFACES_INTEGERS_H
+
+#include "mlir/IR/AffineMap.h"
+#include "mlir/IR/OpDefinition.h"
+
+namespace mlir::arena {
+
+/// The least or the greatest of the results of a map.
+struct Extremum {
+  AffineMap map;
+  ValueRange operands;
+  bool isMin = false;
+};
+
+/// If `op` computes one, as an index.
+std::optional<Extremum> getExtremum(Operation *op);
+
+/// The result of an op before it wraps, with its two operands as symbols.
+struct Arithmetic {
+  AffineExpr expr;
+  bool hasNoSignedWrap = false;
+  bool hasNoUnsignedWrap = false;
+};
+
+std::optional<Arithmetic> getArithmetic(Operation *op);
+
+/// Whether `op` sees the zero extension of an index that is narrow.
+bool takesUnsigned(Operation *op);
+
+/// Whether the op's `ValueBoundsOpInterface` ignores wrapping, or starts a
+/// solver of its own.
+bool hasUnfitBoundsModel(Operation *op);
+
+/// A `value`, or else an `extremum`.
+struct LoopBound {
+  OpFoldResult value;
+  Extremum extremum = {};
+};
+
+/// An `Induction` whose bounds may be affine maps.
+struct LoopDimension {
+  Value variable;
+  LoopBound lower;
+  LoopBound upper;
+  OpFoldResult step;
+  bool isUnsigned = false;
+};
+
+SmallVector<LoopDimension, 2> getLoopDimensions(Operation *op);
+
+} // namespace mlir::arena
+
+#endif // ARENAPLANNER_INTERFACES_INTEGERS_H

@@ -1,0 +1,155 @@
+//===- Shapes.cpp - Where the extents and bytes of a memref lie -----------===//
+//
+// What the views of the memref dialect do to shapes, offsets and layouts. Of
+// any other view, only its source is known.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Interfaces/Shapes.h"
+#include "Interfaces/Ask.h"
+#include "Support/Compat.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+
+using namespace mlir;
+using namespace mlir::arena;
+
+std::optional<Dimension> arena::getMeasuredDimension(Value value) {
+  if (auto dim = value.getDefiningOp<memref::DimOp>())
+    if (std::optional<int64_t> index = dim.getConstantIndex();
+        index && llvm::isUInt<31>(*index))
+      return {{dim.getSource(), *index}};
+  if (auto metadata = value.getDefiningOp<memref::ExtractStridedMetadataOp>())
+    for (auto [dim, size] : llvm::enumerate(metadata.getSizes()))
+      if (size == value)
+        return {{metadata.getSource(), dim}};
+  return std::nullopt;
+}
+
+static std::optional<Extent> getAllocatedExtent(Operation *op, MemRefType type,
+                                                unsigned dim) {
+  SmallVector<Value, 2> sizes = getSlotNeeds(op).dynamicSizes;
+  if (sizes.size() == size_t(type.getNumDynamicDims()))
+    return Extent{sizes[type.getDynamicDimIndex(dim)]};
+  if (sizes.empty() && op->getNumOperands() != 0 && isBuffer(op->getOperand(0)))
+    return Extent{{}, {{op->getOperand(0), dim}}};
+  return std::nullopt;
+}
+
+std::optional<Extent> arena::getExtent(Dimension dimension) {
+  auto [buffer, dim] = dimension;
+  Operation *op = buffer.getDefiningOp();
+  if (isa_and_present<memref::CastOp, memref::MemorySpaceCastOp,
+                      memref::AssumeAlignmentOp, bufferization::CloneOp>(op))
+    return Extent{{}, {{op->getOperand(0), dim}}};
+  auto type = dyn_cast<MemRefType>(buffer.getType());
+  if (!op || !type)
+    return std::nullopt;
+  if (isAllocation(op))
+    return getAllocatedExtent(op, type, dim);
+
+  unsigned dynamicIndex = type.getDynamicDimIndex(dim);
+  if (isa<memref::AllocaOp>(op))
+    return Extent{op->getOperand(dynamicIndex)};
+  if (auto view = dyn_cast<memref::ViewOp>(op))
+    return Extent{view.getSizes()[dynamicIndex]};
+  // Rank reduction drops only static dimensions.
+  if (auto subview = dyn_cast<memref::SubViewOp>(op))
+    return Extent{subview.getSizes()[dynamicIndex]};
+  if (auto cast = dyn_cast<memref::ReinterpretCastOp>(op))
+    return Extent{cast.getMixedSizes()[dim]};
+  if (auto transpose = dyn_cast<memref::TransposeOp>(op))
+    return Extent{
+        {},
+        {{transpose.getIn(), transpose.getPermutation().getDimPosition(dim)}}};
+  if (auto collapse = dyn_cast<memref::CollapseShapeOp>(op)) {
+    Extent extent;
+    ReassociationIndices group = collapse.getReassociationIndices()[dim];
+    for (int64_t part : group)
+      extent.factors.emplace_back(collapse.getSrc(), part);
+    return extent;
+  }
+  if (auto expand = dyn_cast<memref::ExpandShapeOp>(op)) {
+    Builder builder(op);
+    return Extent{getMixedValues(expand.getStaticOutputShape(),
+                                 expand.getOutputShape(), builder)[dim]};
+  }
+  return std::nullopt;
+}
+
+MemRefType arena::getStorageType(Value value) {
+  auto type = cast<MemRefType>(value.getType());
+  if (!value.getDefiningOp<bufferization::CloneOp>())
+    return type;
+  MemRefType contiguous = MemRefType::Builder(type).setLayout({});
+  return memref::CastOp::areCastCompatible(contiguous, type) ? contiguous
+                                                             : type;
+}
+
+StringAttr arena::getGlobalName(Value value) {
+  auto global = value ? value.getDefiningOp<memref::GetGlobalOp>() : nullptr;
+  return global ? global.getNameAttr().getAttr() : nullptr;
+}
+
+bool arena::isOnStack(Value value) {
+  return value.getDefiningOp<memref::AllocaOp>();
+}
+
+ViewKind arena::getViewKind(Operation *op) {
+  if (isa<memref::CastOp>(op))
+    return ViewKind::Cast;
+  if (isa<memref::ViewOp>(op))
+    return ViewKind::Slice;
+  if (isa<memref::CollapseShapeOp, memref::ExpandShapeOp, memref::TransposeOp>(
+          op))
+    return ViewKind::Inner;
+  auto subview = dyn_cast<memref::SubViewOp>(op);
+  if (!subview)
+    return ViewKind::Unbounded;
+  SmallVector<int64_t> strides;
+  int64_t offset = 0;
+  bool isConsecutive =
+      op->getNumOperands() == 1 && subview.hasUnitStride() &&
+      getStridedLayout(subview.getSourceType(), strides, offset) &&
+      strides == SmallVector<int64_t>{1};
+  return isConsecutive ? ViewKind::Slice : ViewKind::Inner;
+}
+
+std::optional<uint64_t> arena::getSliceStart(Operation *op,
+                                             uint64_t elementSize) {
+  auto view = dyn_cast<memref::ViewOp>(op);
+  std::optional<int64_t> shift =
+      view ? getConstantIntValue(view.getByteShift())
+           : cast<memref::SubViewOp>(op).getStaticOffset(0);
+  if (!shift || *shift < 0)
+    return std::nullopt;
+  return llvm::SaturatingMultiply<uint64_t>(*shift, view ? 1 : elementSize);
+}
+
+bool arena::followsLayout(Operation *op) {
+  return isa<memref::SubViewOp, memref::ExpandShapeOp, memref::CollapseShapeOp,
+             memref::CastOp>(op) &&
+         isa<MemRefType>(op->getResult(0).getType());
+}
+
+bool arena::indexesThroughLayout(Operation *op) {
+  StringRef dialect = op->getName().getDialectNamespace();
+  if (dialect == "linalg" || dialect == "vector")
+    return llvm::none_of(op->getResultTypes(), llvm::IsaPred<BaseMemRefType>) &&
+           !op->hasAttr("library_call");
+  return isa<memref::LoadOp, memref::StoreOp, memref::CopyOp, memref::DimOp,
+             memref::RankOp, memref::DeallocOp, memref::PrefetchOp,
+             memref::AtomicRMWOp, memref::GenericAtomicRMWOp,
+             affine::AffineLoadOp, affine::AffineStoreOp,
+             affine::AffineVectorLoadOp, affine::AffineVectorStoreOp>(op);
+}
+
+std::optional<SmallVector<int64_t, 4>>
+arena::getIterationExtents(Operation *op) {
+  if (auto structured = dyn_cast<linalg::LinalgOp>(op))
+    return llvm::to_vector<4>(structured.getStaticLoopRanges());
+  return std::nullopt;
+}

@@ -1,0 +1,64 @@
+//===- Shapes.h - Where the extents and bytes of a memref lie ---*- C++ -*-===//
+
+#ifndef ARENAPLANNER_INTERFACES_SHAPES_H
+#define ARENAPLANNER_INTERFACES_SHAPES_H
+
+#include "Support/Footprint.h"
+#include "mlir/IR/OpDefinition.h"
+
+namespace mlir::arena {
+
+/// A buffer, and one of its dimensions.
+using Dimension = std::pair<Value, unsigned>;
+
+/// The dimension whose extent `value` is.
+std::optional<Dimension> getMeasuredDimension(Value value);
+
+/// A `size`, or else the product of the extents of other dimensions.
+struct Extent {
+  OpFoldResult size;
+  SmallVector<Dimension, 1> factors = {};
+};
+
+/// What the op that defines the buffer makes of a dynamic dimension.
+std::optional<Extent> getExtent(Dimension dimension);
+
+/// The type that stands for the memory of the allocation `value`. It is the
+/// value's own type, except that a clone is contiguous where it can be.
+MemRefType getStorageType(Value value);
+
+/// The symbol of the global that `value`, which may be null, names. Or null.
+StringAttr getGlobalName(Value value);
+bool isOnStack(Value value);
+
+/// How much is known of where a view lies in its source.
+enum class ViewKind : uint8_t {
+  /// Anywhere in the same allocation.
+  Unbounded,
+  /// Within the source.
+  Inner,
+  /// The same bytes.
+  Cast,
+  /// Consecutive bytes, as planning makes for a slot.
+  Slice
+};
+
+ViewKind getViewKind(Operation *op);
+inline bool isSlice(Operation *op) {
+  return getViewKind(op) == ViewKind::Slice;
+}
+/// The bytes before a slice, if that is a constant. Saturates.
+std::optional<uint64_t> getSliceStart(Operation *op, uint64_t elementSize);
+
+/// Whether `op` is a view whose type can be inferred again, after its source
+/// has got another layout.
+bool followsLayout(Operation *op);
+/// Whether `op` works the same on a memref of any strided layout.
+bool indexesThroughLayout(Operation *op);
+
+/// The extents of the loops that `op` stands for, if it is a structured op.
+std::optional<SmallVector<int64_t, 4>> getIterationExtents(Operation *op);
+
+} // namespace mlir::arena
+
+#endif // ARENAPLANNER_INTERFACES_SHAPES_H
