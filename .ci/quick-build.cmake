@@ -1,5 +1,8 @@
 # Shortens CI's builds and its lint. Given as CMAKE_PROJECT_INCLUDE.
 
+# An example that is a project of its own would include it again.
+include_guard(GLOBAL)
+
 function(arena_planner_precompile_dialects)
   target_precompile_headers(ArenaPlannerObjects PRIVATE
     <mlir/Dialect/Bufferization/IR/Bufferization.h>

@@ -1,3 +1,9 @@
+# The accelerator is a project of its own, but clang-tidy and editors need its
+# compile commands.
+if(CMAKE_EXPORT_COMPILE_COMMANDS AND top_level)
+  add_subdirectory(accelerator EXCLUDE_FROM_ALL)
+endif()
+
 # Generates the example network, on tensors and after stock bufferization.
 find_program(ARENA_PLANNER_MLIR_OPT mlir-opt
   PATHS "${LLVM_TOOLS_BINARY_DIR}" NO_DEFAULT_PATH)
