@@ -7,7 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "ArenaPlanner/Analyses.h"
-#include "Analysis/Program/Aliasing.h"
+#include "Interfaces/Aliasing.h"
 #include "Passes/Options.h"
 #include "Passes/PlanPasses.h"
 #include "Queries/Timeline.h"

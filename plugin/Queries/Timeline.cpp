@@ -24,7 +24,7 @@ Timeline::Timeline(const Facts &facts)
   // Without the stated bounds, a task at worst seems to run at any time.
   StatedBounds stated;
   Bounds bounds(facts.program, stated);
-  Concurrency concurrency(bounds);
+  Concurrency concurrency(facts.program, bounds, /*workers=*/0);
   for (auto [rank, index] : llvm::enumerate(facts.hierarchy.bottomUp)) {
     ranks[index] = rank;
     const ProcedureFacts &procedure = facts.procedures[index];
