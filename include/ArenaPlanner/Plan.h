@@ -42,6 +42,8 @@ struct Slot {
   /// where a call tree is too large to list, and the slot stands for all that
   /// one call needs.
   llvm::SmallVector<unsigned, 1> allocations;
+  /// Whether the program gave the offset, with `arena.offset`.
+  bool isPinned = false;
 };
 
 /// An argument that `io-in-arena` moved into an arena.
@@ -73,6 +75,8 @@ struct Arena {
   uint64_t lowerBound = 0;
   std::vector<Slot> slots;
   std::vector<Port> ports;
+  /// From the option `reserve`. A range may lie beyond `size`.
+  std::vector<packing::Range> reserved;
 
   bool isOptimal() const { return size == lowerBound; }
 };

@@ -18,6 +18,7 @@
 #include "Bufferize/TensorAliases.h"
 #include "Support/Compat.h"
 #include "Support/Tensors.h"
+#include "llvm/ADT/MapVector.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"

@@ -12,6 +12,7 @@
 #include "Bufferize/StaleUses.h"
 #include "Support/Compat.h"
 #include "Support/StockPasses.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"

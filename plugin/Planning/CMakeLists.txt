@@ -1,4 +1,5 @@
 target_sources(ArenaPlannerObjects PRIVATE
+  Allocas.cpp
   Arenas.cpp
   LayoutBuilder.cpp
   PartPacker.cpp

@@ -2,16 +2,13 @@
 //
 // A layout holds each frame once. A Plan lists each activation, so the tree of
 // nested frames is unfolded here, with offsets and times made absolute.
-// Allocas are counted here too, since nothing but a report needs them.
 //
 //===----------------------------------------------------------------------===//
 
-#include "Analysis/Lifetimes/BlockOrder.h"
+#include "Planning/Allocas.h"
+#include "Planning/Pins.h"
 #include "Planning/Planner.h"
 #include "mlir/IR/SymbolTable.h"
-#include "mlir/Interfaces/ControlFlowInterfaces.h"
-#include "mlir/Interfaces/LoopLikeInterface.h"
-#include "mlir/Interfaces/SideEffectInterfaces.h"
 
 using namespace mlir;
 using namespace mlir::arena;
@@ -24,64 +21,6 @@ static std::string getProcedureName(const Procedure &procedure) {
   auto name =
       procedure.op->getAttrOfType<StringAttr>(SymbolTable::getSymbolAttrName());
   return name ? name.str() : "";
-}
-
-static std::optional<uint64_t> measureAlloca(Value value,
-                                             const TargetSizes &sizes) {
-  auto type = value ? dyn_cast<MemRefType>(value.getType()) : nullptr;
-  if (!type || !type.hasStaticShape())
-    return std::nullopt;
-  std::optional<Footprint> element = sizes.getElement(type.getElementType());
-  std::optional<uint64_t> count = countSpannedElements(type, type.getShape());
-  if (!element || !count)
-    return std::nullopt;
-  return llvm::SaturatingMultiply(element->size, *count);
-}
-
-static void countAllocasOf(Operation *op, bool repeats,
-                           const TargetSizes &sizes, Allocas &total) {
-  auto interface = dyn_cast<MemoryEffectOpInterface>(op);
-  if (!interface || op->getNumResults() == 0)
-    return;
-  SmallVector<MemoryEffects::EffectInstance> effects;
-  interface.getEffects(effects);
-  for (const MemoryEffects::EffectInstance &effect : effects) {
-    if (!isa<MemoryEffects::Allocate>(effect.getEffect()) ||
-        !isa<SideEffects::AutomaticAllocationScopeResource>(
-            effect.getResource()))
-      continue;
-    std::optional<uint64_t> size = measureAlloca(effect.getValue(), sizes);
-    ++total.count;
-    total.size = llvm::SaturatingAdd(total.size, size.value_or(0));
-    total.isDynamic |= !size;
-    total.repeats |= repeats;
-  }
-}
-
-/// Whether the allocas of `region` pile up, given whether those beside its op
-/// do. Loops call themselves allocation scopes, but their lowering frees none.
-static bool pilesUp(Region &region, bool outside) {
-  Operation *op = region.getParentOp();
-  if (isa<LoopLikeOpInterface>(op))
-    return true;
-  if (op->hasTrait<OpTrait::AutomaticAllocationScope>())
-    return false;
-  auto branch = dyn_cast<RegionBranchOpInterface>(op);
-  return outside || !branch ||
-         branch.isRepetitiveRegion(region.getRegionNumber());
-}
-
-static void countAllocasIn(Region &region, bool repeats,
-                           const TargetSizes &sizes, Allocas &total) {
-  for (const OrderedBlock &entry : orderBlocks(region)) {
-    bool blockRepeats = repeats || entry.isInCycle();
-    for (Operation &op : *entry.block) {
-      countAllocasOf(&op, blockRepeats, sizes, total);
-      if (!op.hasTrait<OpTrait::IsIsolatedFromAbove>())
-        for (Region &nested : op.getRegions())
-          countAllocasIn(nested, pilesUp(nested, blockRepeats), sizes, total);
-    }
-  }
 }
 
 namespace {
@@ -220,8 +159,9 @@ void Describer::listSlots(Instance root, Arena &arena) {
     const FramePart &part = *frame.part;
     for (auto [tenant, buffer, offset] :
          llvm::zip_equal(part.tenants, part.buffers, part.offsets)) {
-      Slot slot{frame.offset + offset, buffer.size, buffer.alignment,
-                buffer.lifetime};
+      Slot slot{buffer.pin.value_or(frame.offset + offset), buffer.size,
+                buffer.alignment, buffer.lifetime};
+      slot.isPinned = buffer.pin.has_value();
       for (packing::Segment &segment : slot.lifetime)
         segment = {segment.begin + frame.shift, segment.end + frame.shift};
       if (tenant.kind == Tenant::Slot)
@@ -246,6 +186,7 @@ Arena Describer::describeArena(const ArenaLayout &source) {
   arena.size = source.footprint.size;
   arena.alignment = source.footprint.alignment;
   arena.lowerBound = source.lowerBound;
+  llvm::append_range(arena.reserved, findReserved(pool, settings));
 
   Time start = 0;
   for (unsigned root : source.roots) {
@@ -306,7 +247,7 @@ void Describer::markUnlistedSlots() {
 void Describer::listAllocas() {
   for (const Procedure &procedure : facts.program.procedures) {
     Allocas total{getProcedureName(procedure), procedure.op->getLoc()};
-    countAllocasIn(*procedure.body, /*repeats=*/false, *procedure.sizes, total);
+    countAllocas(procedure, total);
     if (total.count != 0)
       plan.allocas.push_back(std::move(total));
   }

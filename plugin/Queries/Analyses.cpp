@@ -84,6 +84,8 @@ LifetimeAnalysis::LifetimeAnalysis(Operation *root,
   // whether two may overlap.
   settings->mode = ArenaMode::Global;
   settings->recordsPoints = true;
+  // Nothing will limit them.
+  settings->workers = 0;
   FailureOr<Facts> facts = Facts::gather(root, *settings);
   if (succeeded(facts))
     impl = std::make_unique<Impl>(std::move(*facts));

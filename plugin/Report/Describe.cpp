@@ -111,7 +111,8 @@ std::vector<std::string> arena::suggestRemedies(const Plan &plan,
   uint64_t liveBytes = 0;
   const Slot *largest = nullptr;
   size_t repeats = 0;
-  bool hasTiers = false, hasTypedPools = false;
+  const Slot *highestPin = nullptr;
+  bool hasTiers = false, hasTypedPools = false, hasReserved = false;
   for (unsigned index : overrun.arenas) {
     const Arena &arena = plan.arenas[index];
     ArenaPeak peak = describePeak(arena);
@@ -123,6 +124,14 @@ std::vector<std::string> arena::suggestRemedies(const Plan &plan,
         repeats = peak.times.size() - 1;
       }
     }
+    for (const Slot &slot : arena.slots)
+      if (slot.isPinned &&
+          (!highestPin ||
+           slot.offset + slot.size > highestPin->offset + highestPin->size))
+        highestPin = &slot;
+    hasReserved |= llvm::any_of(arena.reserved, [&](packing::Range range) {
+      return range.begin < arena.size;
+    });
     hasTiers |= !arena.tier.empty();
     hasTypedPools |=
         arena.elementType != plan.arenas[overrun.arenas.front()].elementType;
@@ -135,7 +144,19 @@ std::vector<std::string> arena::suggestRemedies(const Plan &plan,
   if (hasTypedPools)
     remedies.emplace_back("use addressing=bytes if the target allows it, so "
                           "that different element types share memory");
-  if (liveBytes <= overrun.allowed && overrun.allowed < overrun.lowerBound)
+  bool peakFits = liveBytes <= overrun.allowed;
+  if (highestPin &&
+      (peakFits || highestPin->offset + highestPin->size > overrun.allowed))
+    remedies.push_back(
+        formatv("move or remove the pins: that of '{0}' ends at byte {1}",
+                describeSlot(plan, *highestPin),
+                highestPin->offset + highestPin->size));
+  if (hasReserved && peakFits)
+    remedies.push_back(formatv("reserve fewer bytes: they count towards the "
+                               "arena, and the peak is {0}",
+                               describeCount(liveBytes, "byte")));
+  if (!highestPin && !hasReserved && peakFits &&
+      overrun.allowed < overrun.lowerBound)
     remedies.push_back(formatv("lower the alignments: without padding, "
                                "the peak is {0}",
                                describeCount(liveBytes, "byte")));

@@ -88,6 +88,8 @@ void JsonWriter::writeSlot(json::OStream &row, const Arena &arena,
     for (packing::Segment segment : slot.lifetime)
       row.value(json::Array{segment.begin, segment.end});
   });
+  if (slot.isPinned)
+    row.attribute("pinned", true);
   if (slot.allocations.size() > 1)
     row.attributeArray("also_holds", [&] {
       for (unsigned index : llvm::drop_begin(slot.allocations))
@@ -115,6 +117,11 @@ void JsonWriter::writeArena(const Arena &arena) {
   writeRows("buffers", arena.slots, [&](json::OStream &row, const Slot &slot) {
     writeSlot(row, arena, slot);
   });
+  if (!arena.reserved.empty())
+    out.attributeArray("reserved", [&] {
+      for (packing::Range range : arena.reserved)
+        out.value(json::Array{range.begin, range.end});
+    });
   writeRows("ports", arena.ports, [](json::OStream &row, const Port &port) {
     row.attribute("function", toJsonText(port.function));
     row.attribute("argument", port.argument);
