@@ -11,6 +11,7 @@
 #include "Analysis/Lifetimes/Traffic.h"
 #include "Analysis/Sizes/Alignment.h"
 #include "Interfaces/Aliasing.h"
+#include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
