@@ -23,8 +23,12 @@ target_sources(ArenaPlannerObjects PRIVATE
   Sizes/Alignment.cpp
   Sizes/Bounds.cpp
   Sizes/Constraints.cpp
+  Sizes/Contexts.cpp
+  Sizes/FloatRanges.cpp
+  Sizes/Guards.cpp
   Sizes/IntegerRanges.cpp
   Sizes/LinearSystem.cpp
+  Sizes/Quotients.cpp
   Sizes/SiteSizes.cpp
   Sizes/StatedBounds.cpp
   Sizes/ValueBounds.cpp

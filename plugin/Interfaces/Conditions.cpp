@@ -66,6 +66,12 @@ bool arena::contradict(Condition a, Condition b) {
                              : second.getPredicate());
 }
 
+std::optional<Condition> arena::getAssertedCondition(Operation *op) {
+  if (auto assertion = dyn_cast<cf::AssertOp>(op))
+    return Condition{assertion.getArg(), true};
+  return std::nullopt;
+}
+
 std::optional<Condition> arena::getEntryCondition(Block *block) {
   if (auto branch = dyn_cast<scf::IfOp>(block->getParentOp()))
     return Condition{branch.getCondition(), branch.thenBlock() == block};

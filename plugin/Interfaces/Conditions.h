@@ -38,6 +38,9 @@ std::optional<Comparison> getComparison(Condition condition);
 /// Whether the two can never be met at once.
 bool contradict(Condition a, Condition b);
 
+/// What holds after `op`, if it stops the program otherwise.
+std::optional<Condition> getAssertedCondition(Operation *op);
+
 /// What the branch that leads to `block` has tested.
 std::optional<Condition> getEntryCondition(Block *block);
 

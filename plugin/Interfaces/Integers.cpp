@@ -10,6 +10,7 @@
 #include "Interfaces/Ask.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "llvm/ADT/StringSwitch.h"
 
 using namespace mlir;
 using namespace mlir::arena;
@@ -38,6 +39,50 @@ std::optional<Arithmetic> arena::getArithmetic(Operation *op) {
                                              : left.floorDiv(right),
                     flags && flags.hasNoSignedWrap(),
                     flags && flags.hasNoUnsignedWrap()};
+}
+
+bool arena::isMultiplication(Operation *op) {
+  return isa_and_present<arith::MulIOp>(op);
+}
+
+std::optional<Rounding> arena::getDivision(Operation *op) {
+  if (isa<arith::DivSIOp, arith::DivUIOp, arith::FloorDivSIOp>(op))
+    return Rounding::Down;
+  if (isa<arith::CeilDivSIOp, arith::CeilDivUIOp>(op))
+    return Rounding::Up;
+  return std::nullopt;
+}
+
+Value arena::getIndexCastSource(Value value) {
+  auto cast = value.getDefiningOp<arith::IndexCastOp>();
+  return cast ? cast->getOperand(0) : Value();
+}
+
+std::optional<FloatOp> arena::getFloatOp(Operation *op) {
+  if (!op || op->hasAttr("roundingmode"))
+    return std::nullopt;
+  using Flags = arith::FastMathFlags;
+  if (auto flags = op->getAttrOfType<arith::FastMathFlagsAttr>("fastmath");
+      flags &&
+      bitEnumContainsAny(flags.getValue(), Flags::reassoc | Flags::arcp |
+                                               Flags::contract | Flags::afn))
+    return std::nullopt;
+  return llvm::StringSwitch<std::optional<FloatOp>>(
+             op->getName().getStringRef())
+      .Case("arith.sitofp", FloatOp::FromSigned)
+      .Case("arith.uitofp", FloatOp::FromUnsigned)
+      .Case("arith.fptosi", FloatOp::ToSigned)
+      .Case("arith.fptoui", FloatOp::ToUnsigned)
+      .Case("arith.extf", FloatOp::Resize)
+      .Case("arith.truncf", FloatOp::Resize)
+      .Case("arith.addf", FloatOp::Add)
+      .Case("arith.subf", FloatOp::Subtract)
+      .Case("arith.mulf", FloatOp::Multiply)
+      .Case("arith.divf", FloatOp::Divide)
+      .Case("arith.negf", FloatOp::Negate)
+      .Case("math.ceil", FloatOp::Ceil)
+      .Case("math.floor", FloatOp::Floor)
+      .Default(std::nullopt);
 }
 
 bool arena::takesUnsigned(Operation *op) {

@@ -27,6 +27,37 @@ struct Arithmetic {
 
 std::optional<Arithmetic> getArithmetic(Operation *op);
 
+/// Whether `op`, which may be null, multiplies two integers.
+bool isMultiplication(Operation *op);
+
+enum class Rounding : uint8_t { Down, Up };
+
+/// If `op` divides two integers: how it rounds when neither is negative.
+std::optional<Rounding> getDivision(Operation *op);
+
+/// The integer that `value` is the signed cast of, from or to an index. Or
+/// null.
+Value getIndexCastSource(Value value);
+
+enum class FloatOp : uint8_t {
+  FromSigned,
+  FromUnsigned,
+  ToSigned,
+  ToUnsigned,
+  Resize,
+  Add,
+  Subtract,
+  Multiply,
+  Divide,
+  Negate,
+  Ceil,
+  Floor
+};
+
+/// What `op`, which may be null, computes, if it rounds as IEEE 754 does by
+/// default.
+std::optional<FloatOp> getFloatOp(Operation *op);
+
 /// Whether `op` sees the zero extension of an index that is narrow.
 bool takesUnsigned(Operation *op);
 

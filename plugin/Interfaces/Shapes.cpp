@@ -1,7 +1,8 @@
 //===- Shapes.cpp - Where the extents and bytes of a memref lie -----------===//
 //
 // What the views of the memref dialect do to shapes, offsets and layouts. Of
-// any other view, only its source is known.
+// any other view, only its source is known. A shape that passes through a
+// buffer is followed if the buffer has no use but to be filled and read.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,6 +18,9 @@
 using namespace mlir;
 using namespace mlir::arena;
 
+constexpr int64_t kMaxShapeElements = 64;
+constexpr size_t kMaxUsesOfShape = 1024;
+
 std::optional<Dimension> arena::getMeasuredDimension(Value value) {
   if (auto dim = value.getDefiningOp<memref::DimOp>())
     if (std::optional<int64_t> index = dim.getConstantIndex();
@@ -27,6 +31,72 @@ std::optional<Dimension> arena::getMeasuredDimension(Value value) {
       if (size == value)
         return {{metadata.getSource(), dim}};
   return std::nullopt;
+}
+
+/// The element that a load or a store of a one-dimensional or a scalar buffer
+/// accesses, if that is a constant.
+static std::optional<int64_t> getAccessedElement(ValueRange indices) {
+  return indices.empty() ? 0 : getConstantIntValue(indices.front());
+}
+
+static bool onlyReadsElements(OpOperand &use) {
+  Operation *op = use.getOwner();
+  return isa<memref::LoadOp, memref::DimOp, memref::DeallocOp,
+             bufferization::DeallocOp>(op) ||
+         (isa<memref::ReshapeOp>(op) && use.getOperandNumber() == 1);
+}
+
+/// What `reader` finds in one element of `buffer`, or null.
+static Value getStoredValue(Value buffer, int64_t element, Operation *reader) {
+  auto type = cast<MemRefType>(buffer.getType());
+  if (!isa_and_present<memref::AllocOp, memref::AllocaOp>(
+          buffer.getDefiningOp()) ||
+      type.getRank() > 1 || !type.hasStaticShape() ||
+      type.getNumElements() > kMaxShapeElements ||
+      !type.getLayout().isIdentity() || type.getMemorySpace())
+    return {};
+  // Stores in the buffer's own block run once each, and in order.
+  Block *block = buffer.getParentBlock();
+  Operation *place = block->findAncestorOpInBlock(*reader);
+  memref::StoreOp last;
+  for (auto [count, use] : llvm::enumerate(buffer.getUses())) {
+    if (count == kMaxUsesOfShape)
+      return {};
+    if (onlyReadsElements(use))
+      continue;
+    auto store = dyn_cast<memref::StoreOp>(use.getOwner());
+    if (!store || store.getValue() == buffer)
+      return {};
+    std::optional<int64_t> stored = getAccessedElement(store.getIndices());
+    if (stored && stored != element)
+      continue;
+    if (!stored || store->getBlock() != block)
+      return {};
+    if (place && place->isBeforeInBlock(store)) {
+      // A region may run later than its op.
+      if (place != reader)
+        return {};
+    } else if (!last || last->isBeforeInBlock(store)) {
+      last = store;
+    }
+  }
+  return last ? last.getValue() : Value();
+}
+
+Value arena::getLoadedValue(Value value) {
+  auto load = value.getDefiningOp<memref::LoadOp>();
+  std::optional<int64_t> element =
+      load ? getAccessedElement(load.getIndices()) : std::nullopt;
+  return element ? getStoredValue(load.getMemRef(), *element, load) : Value();
+}
+
+static std::optional<Extent> getReshapedExtent(memref::ReshapeOp reshape,
+                                               unsigned dim) {
+  Value size = getStoredValue(reshape.getShape(), dim, reshape);
+  if (!size || (!size.getType().isIndex() &&
+                size.getType().getIntOrFloatBitWidth() > 64))
+    return std::nullopt;
+  return Extent{size};
 }
 
 static std::optional<Extent> getAllocatedExtent(Operation *op, MemRefType type,
@@ -61,6 +131,8 @@ std::optional<Extent> arena::getExtent(Dimension dimension) {
     return Extent{subview.getSizes()[dynamicIndex]};
   if (auto cast = dyn_cast<memref::ReinterpretCastOp>(op))
     return Extent{cast.getMixedSizes()[dim]};
+  if (auto reshape = dyn_cast<memref::ReshapeOp>(op))
+    return getReshapedExtent(reshape, dim);
   if (auto transpose = dyn_cast<memref::TransposeOp>(op))
     return Extent{
         {},

@@ -14,7 +14,12 @@ using Dimension = std::pair<Value, unsigned>;
 /// The dimension whose extent `value` is.
 std::optional<Dimension> getMeasuredDimension(Value value);
 
-/// A `size`, or else the product of the extents of other dimensions.
+/// The value that the load which defines `value` certainly reads, or null. It
+/// dominates the load. Only small buffers are followed, such as hold a shape.
+Value getLoadedValue(Value value);
+
+/// A `size`, or else the product of the extents of other dimensions. The size
+/// is an index, or any other integer of at most 64 bits.
 struct Extent {
   OpFoldResult size;
   SmallVector<Dimension, 1> factors = {};

@@ -8,7 +8,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/Sizes/Bounds.h"
+#include "Interfaces/Aliasing.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
@@ -20,50 +22,67 @@ constexpr unsigned kMaxBuffersInSearch = 4096;
 std::optional<int64_t> Bounds::getMaximum(OpFoldResult size, Operation *user) {
   ConstantIntRanges range = getRange(size, user);
   int64_t max = std::max<int64_t>(range.smax().getSExtValue(), 0);
+  int64_t maxIndex = getMaxIndex(user->getParentRegion());
+  auto value = dyn_cast<Value>(size);
+  // Any other integer may change on its way to an index.
+  if (value && !guards.isIndexWide(value))
+    return range.smin().isNegative() || max >= maxIndex ? std::nullopt
+                                                        : std::optional(max);
   if (range.getConstantValue())
     return max;
-  auto value = cast<Value>(size);
+  std::pair key(value, guards.getStretch(user));
   // A size that depends on itself sees this first entry.
-  auto [known, isNew] = maxima.try_emplace({value, user->getBlock()});
+  auto [known, isNew] = maxima.try_emplace(key);
   if (!isNew || depth >= kMaxExpressionDepth)
     return known->second;
   llvm::SaveAndRestore deeper(depth, depth + 1);
   max = solveDistance({}, value, user, max).value_or(max);
-  if (value.getDefiningOp())
+  if (value.getDefiningOp() && value.getType().isIndex())
     max = std::min(max, askValueBounds(value, std::nullopt).value_or(max));
-  if (max == getMaxIndex(user->getParentRegion()))
+  if (max == maxIndex)
     return std::nullopt;
-  return maxima[{value, user->getBlock()}] = max;
+  return maxima[key] = max;
 }
 
 /// Walks back from one dimension of a buffer to all that may have set it.
 /// Since extents are passed on unchanged, cycles do no harm.
 class Bounds::ExtentSearch {
 public:
-  explicit ExtentSearch(Bounds &bounds) : bounds(bounds) {}
-
-  std::optional<int64_t> run(Value buffer, unsigned dim) {
-    queue.insert({buffer, dim});
-    for (size_t next = 0; next < queue.size(); ++next)
-      if (next > kMaxBuffersInSearch ||
-          !visit(queue[next].first, queue[next].second))
+  std::optional<int64_t> run(Bounds &start, Dimension dimension) {
+    queue.insert({&start, dimension, kNoCap});
+    for (size_t next = 0; next < queue.size(); ++next) {
+      if (next > kMaxBuffersInSearch)
         return std::nullopt;
+      std::tie(bounds, dimension, cap) = queue[next];
+      if (!visit(dimension.first, dimension.second))
+        return std::nullopt;
+    }
     return max;
   }
 
 private:
+  static constexpr int64_t kNoCap = INT64_MAX;
+
   bool raiseTo(std::optional<int64_t> extent) {
-    max = std::max(max, extent.value_or(0));
-    return extent.has_value();
+    max = std::max(max, std::min(extent.value_or(cap), cap));
+    return extent || cap != kNoCap;
+  }
+
+  /// Goes on to a dimension that `user`, if there is one, passes on.
+  bool follow(Bounds *context, Dimension dimension, Operation *user = nullptr) {
+    std::optional<int64_t> guarded =
+        user ? context->getGuardedExtent(dimension, user) : std::nullopt;
+    queue.insert({context, dimension, std::min(cap, guarded.value_or(cap))});
+    return true;
   }
 
   bool visitSize(OpFoldResult size, Operation *user) {
     auto value = dyn_cast<Value>(size);
-    auto measured = value ? getMeasuredDimension(value) : std::nullopt;
-    if (!measured)
-      return raiseTo(bounds.getMaximum(size, user));
-    queue.insert(*measured);
-    return true;
+    auto measured =
+        value ? getMeasuredDimension(bounds->guards.getOriginal(value))
+              : std::nullopt;
+    return measured ? follow(bounds, *measured, user)
+                    : raiseTo(bounds->getMaximum(size, user));
   }
 
   bool visit(Value buffer, unsigned dim) {
@@ -72,41 +91,53 @@ private:
       return false;
     if (type && !type.isDynamicDim(dim))
       return raiseTo(type.getDimSize(dim));
-    if (const StatedBound *bound = bounds.stated.find(buffer))
-      return raiseTo(bound->maxShape[dim]);
-    if (auto known = bounds.extents.find({buffer, dim});
-        known != bounds.extents.end())
+    if (const StatedBound *bound = bounds->stated.find(buffer)) {
+      // One call may pass less than the parameter allows.
+      if (!bounds->call || buffer.getDefiningOp())
+        return raiseTo(bound->maxShape[dim]);
+      cap = std::min(cap, bound->maxShape[dim]);
+    }
+    if (auto known = bounds->extents.find({buffer, dim});
+        known != bounds->extents.end())
       return raiseTo(known->second);
 
-    if (SmallVector<Value> sources;
-        bounds.program.getSources(buffer, sources)) {
-      for (Value source : sources)
-        queue.insert({source, dim});
+    if (auto edges = getMergeSources(buffer)) {
+      for (OpOperand *edge : *edges)
+        follow(bounds, {edge->get(), dim});
+      return true;
+    }
+    if (auto sources = bounds->getSourcesAcrossCalls(buffer)) {
+      for (auto [context, source, user] : *sources)
+        follow(context, {source, dim}, user);
       return true;
     }
     Operation *op = buffer.getDefiningOp();
     if (std::optional<Extent> extent = getExtent({buffer, dim}))
       return extent->size ? visitSize(extent->size, op)
-                          : visitProduct(extent->factors);
-    return op && type && raiseTo(bounds.askValueBounds(buffer, dim));
+                          : visitProduct(extent->factors, op);
+    return raiseTo(op && type ? bounds->askValueBounds(buffer, dim)
+                              : std::nullopt);
   }
 
-  bool visitProduct(ArrayRef<Dimension> factors) {
-    if (factors.size() == 1) {
-      queue.insert(factors.front());
-      return true;
-    }
+  bool visitProduct(ArrayRef<Dimension> factors, Operation *user) {
+    if (factors.size() == 1)
+      return follow(bounds, factors.front(), user);
     int64_t product = 1;
     for (auto [buffer, dim] : factors) {
-      std::optional<int64_t> extent = bounds.getMaxExtent(buffer, dim);
-      if (!extent || llvm::MulOverflow(product, *extent, product))
-        return false;
+      int64_t extent = std::min(
+          bounds->getMaxExtent(buffer, dim).value_or(kNoCap),
+          bounds->getGuardedExtent({buffer, dim}, user).value_or(kNoCap));
+      if (extent == kNoCap || llvm::MulOverflow(product, extent, product))
+        return raiseTo(std::nullopt);
     }
     return raiseTo(product);
   }
 
-  Bounds &bounds;
-  SetVector<Dimension> queue;
+  /// Each dimension with its context, and the least limit on the way from it.
+  SetVector<std::tuple<Bounds *, Dimension, int64_t>> queue;
+  /// Of the one that is being visited.
+  Bounds *bounds = nullptr;
+  int64_t cap = kNoCap;
   int64_t max = 0;
 };
 
@@ -114,10 +145,25 @@ std::optional<int64_t> Bounds::getMaxExtent(Value buffer, unsigned dim) {
   if (depth >= kMaxExpressionDepth || !searching.insert({buffer, dim}).second)
     return std::nullopt;
   llvm::SaveAndRestore deeper(depth, depth + 1);
-  std::optional<int64_t> max = ExtentSearch(*this).run(buffer, dim);
+  std::optional<int64_t> max = ExtentSearch().run(*this, {buffer, dim});
   searching.erase({buffer, dim});
   extents[{buffer, dim}] = max;
   return max;
+}
+
+bool Bounds::hasStatedBound(Value buffer) {
+  if (stated.find(buffer))
+    return true;
+  auto type = cast<MemRefType>(buffer.getType());
+  for (unsigned dim : llvm::seq<unsigned>(type.getRank())) {
+    if (!type.isDynamicDim(dim))
+      continue;
+    std::optional<Extent> extent = getExtent({buffer, dim});
+    Value size = extent ? dyn_cast_if_present<Value>(extent->size) : Value();
+    if (!size || !guards.isStated(size, buffer.getDefiningOp()))
+      return false;
+  }
+  return true;
 }
 
 std::optional<SmallVector<LoopCounter>> Bounds::getCounters(Operation *loop) {

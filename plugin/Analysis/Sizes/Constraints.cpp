@@ -53,15 +53,15 @@ private:
   /// The largest index.
   int64_t max;
   LinearSystem system;
-  /// By index, or by the buffer and the dimension that it measures.
-  DenseMap<Dimension, LinearForm> forms;
+  DenseMap<Subject, LinearForm> forms;
   SmallVector<Value> queue;
   /// Whether some value may be poison without the result being so.
   bool mayHidePoison = false;
 };
 
 LinearForm Bounds::Relations::get(Value value) {
-  auto key = getMeasuredDimension(value).value_or(std::pair(value, 0));
+  value = bounds.guards.getOriginal(value);
+  Subject key = bounds.guards.getSubject(value);
   if (auto known = forms.find(key); known != forms.end())
     return known->second;
   ConstantIntRanges range = bounds.getRange(value, user);
@@ -149,7 +149,7 @@ SmallVector<LinearForm, 2> Bounds::Relations::evaluate(const LoopBound &bound) {
 
 LinearSystem::Case Bounds::Relations::compare(Comparison comparison) {
   auto [kind, isUnsigned, left, right] = comparison;
-  if (!left.getType().isIndex())
+  if (!bounds.guards.isIndexWide(left))
     return {};
   LinearForm low = get(left), high = get(right);
   if (kind == Comparison::Equal)
@@ -224,15 +224,15 @@ void Bounds::Relations::define(Value value) {
 
 std::optional<int64_t> Bounds::Relations::maximize(const LinearForm &form,
                                                    int64_t limit) {
-  SmallVector<Comparison> guards = getComparisons(
-      getDominatingConditions(user->getBlock(), bounds.dominance));
   std::optional<int64_t> bound;
   size_t next = 0;
   for (size_t size : kUnknownsInRounds) {
     for (; next < queue.size() && system.getNumUnknowns() < size; ++next) {
       define(queue[next]);
-      for (Comparison guard : guards)
-        if (guard.left == queue[next] || guard.right == queue[next])
+      // There may be any number of assertions.
+      for (Comparison guard :
+           bounds.guards.find(bounds.guards.getSubject(queue[next]), user))
+        if (system.getNumUnknowns() < kMaxUnknowns)
           system.require(compare(guard));
     }
     if (system.getNumUnknowns() > kMaxUnknowns)

@@ -16,6 +16,8 @@
 using namespace mlir;
 using namespace mlir::arena;
 
+constexpr size_t kMaxEquals = 8;
+
 static ConstantIntRanges getIndexRange(int64_t min, int64_t max) {
   return ConstantIntRanges::fromSigned(APInt(64, min, /*isSigned=*/true),
                                        APInt(64, max, /*isSigned=*/true));
@@ -159,18 +161,48 @@ ConstantIntRanges Bounds::getRange(OpFoldResult operand, Operation *user,
   auto value = dyn_cast<Value>(operand);
   if (!value || !value.getType().isIntOrIndex() || range.getConstantValue())
     return range;
-  SmallVector<Condition> conditions =
-      getDominatingConditions(user->getBlock(), dominance);
-  if (given)
-    conditions.push_back(*given);
-  for (Comparison test : getComparisons(std::move(conditions))) {
-    bool isLeft = test.left == value;
-    if (isLeft || test.right == value)
-      narrow(range,
-             getSatisfying(test, getRange(isLeft ? test.right : test.left),
-                           /*isOnRight=*/isLeft));
+  return applyGuards(range, guards.getSubject(value), user, given);
+}
+
+ConstantIntRanges Bounds::applyGuards(ConstantIntRanges range, Subject subject,
+                                      Operation *user,
+                                      std::optional<Condition> given) {
+  // What holds of an equal value holds of this one.
+  SmallVector<Subject, 4> equals = {subject};
+  for (size_t next = 0; next < std::min(equals.size(), kMaxEquals); ++next) {
+    for (Comparison test : guards.find(equals[next], user, given)) {
+      bool isLeft = guards.getSubject(test.left) == equals[next];
+      Value other = isLeft ? test.right : test.left;
+      if (test.kind == Comparison::Equal) {
+        if (llvm::is_contained(equals, guards.getSubject(other)))
+          continue;
+        equals.push_back(guards.getSubject(other));
+      }
+      narrow(range, getSatisfying(test, getRange(other), /*isOnRight=*/isLeft));
+    }
   }
   return range;
+}
+
+std::optional<int64_t> Bounds::getGuardedExtent(Dimension dimension,
+                                                Operation *user) {
+  int64_t maxIndex = getMaxIndex(user->getParentRegion());
+  int64_t max = applyGuards(getIndexRange(0, maxIndex), dimension, user)
+                    .smax()
+                    .getSExtValue();
+  return max < maxIndex ? std::optional(max) : std::nullopt;
+}
+
+bool Bounds::isNeverTaken(OpOperand &edge) {
+  Operation *op = edge.getOwner();
+  std::optional<Condition> condition =
+      isSelect(op) || isSequentialBranch(op->getParentOp())
+          ? getEdgeCondition(edge)
+          : std::nullopt;
+  std::optional<APInt> flag =
+      condition ? getRange(condition->value, op).getConstantValue()
+                : std::nullopt;
+  return flag && flag->getBoolValue() != condition->holds;
 }
 
 /// The range of all that reaches `value` through a merge or a call, if it is
@@ -182,15 +214,14 @@ std::optional<ConstantIntRanges> Bounds::inferFromSources(Value value) {
   };
   if (auto edges = getMergeSources(value)) {
     for (OpOperand *edge : *edges) {
-      if (edge->get() == value)
+      if (edge->get() == value || isNeverTaken(*edge))
         continue;
       include(getRange(edge->get(), edge->getOwner(),
                        getEdgeCondition(*edge, value)));
     }
-  } else if (SmallVector<Value> sources;
-             program.getSourcesAcrossCalls(value, sources)) {
-    for (Value source : sources)
-      include(getRange(source));
+  } else if (auto sources = getSourcesAcrossCalls(value)) {
+    for (auto [context, source, user] : *sources)
+      include(context->getRange(source, user));
   }
   return range;
 }
@@ -220,6 +251,10 @@ ConstantIntRanges Bounds::inferFromOperands(OpResult result) {
     return upTo(getMaxExtent(measured->first, measured->second));
   if (isa<ShapedDimOpInterface>(op))
     return upTo(askValueBounds(result, std::nullopt));
+  if (Value stored = getLoadedValue(result))
+    return getRange(stored, op);
+  if (std::optional<ConstantIntRanges> converted = inferFromFloat(result))
+    return *converted;
   if (std::optional<Extremum> extremum = getExtremum(op))
     return getRange(*extremum, op);
   auto inference = dyn_cast<InferIntRangeInterface>(op);
@@ -240,5 +275,10 @@ ConstantIntRanges Bounds::inferFromOperands(OpResult result) {
         if (value == result)
           range = inferred;
       });
+  unsigned width = range.smin().getBitWidth();
+  if (std::optional<uint64_t> max = getMaxQuotient(op);
+      max && llvm::isUIntN(width, *max))
+    narrow(range, ConstantIntRanges::fromUnsigned(APInt::getZero(width),
+                                                  APInt(width, *max)));
   return range;
 }

@@ -71,6 +71,8 @@ static std::optional<SkipReason> measure(Site &site, const Program &program,
   std::optional<uint64_t> count = countSpannedElements(type, shape);
   if (!count)
     return SkipReason::UnsupportedLayout;
+  if (!type.hasStaticShape() && type.getLayout().isIdentity())
+    count = bounds.getMaxElements(site.value, site.procedure).value_or(*count);
   SlotNeeds needs = getNeeds(site);
   // In whole elements, so that a typed pool can hold it.
   uint64_t padding = llvm::divideCeil(needs.padding, element->size);
