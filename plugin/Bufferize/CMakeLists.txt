@@ -1,5 +1,6 @@
 target_sources(ArenaPlannerObjects PRIVATE
   AliasSets.cpp
+  BoundedResults.cpp
   BufferizePass.cpp
   Canonicalize.cpp
   CheckTensors.cpp
@@ -16,6 +17,7 @@ target_sources(ArenaPlannerObjects PRIVATE
   MarkOwnership.cpp
   NestReductions.cpp
   SharedResults.cpp
+  SizeChecks.cpp
   Sources.cpp
   StaleUses.cpp
   TensorAliases.cpp

@@ -2,7 +2,8 @@
 //
 // A result that was a tensor leaves the signature. If it is one of the
 // arguments, the caller finds it there. Otherwise a static one becomes a
-// trailing argument; in a private function, only if that takes no copy.
+// trailing argument; in a private function, only if that takes no copy. With
+// `io-in-arena`, so does a bounded one: see BoundedResults.cpp.
 //
 // MLIR's buffer-results-to-out-params copies a result that is reshaped before
 // it is returned, and before release 22 treats all functions alike.
@@ -11,11 +12,14 @@
 
 #include "Analysis/Program/Uses.h"
 #include "ArenaPlanner/Passes.h"
+#include "Bufferize/BoundedResults.h"
 #include "Bufferize/Functions.h"
 #include "Bufferize/Marks.h"
 #include "Support/Compat.h"
 #include "Support/Linkage.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
@@ -97,6 +101,11 @@ class DeliverResultsPass
 public:
   using Base::Base;
 
+  void getDependentDialects(DialectRegistry &registry) const override {
+    registry.insert<arith::ArithDialect, cf::ControlFlowDialect,
+                    memref::MemRefDialect>();
+  }
+
   void runOnOperation() override;
 
 private:
@@ -104,6 +113,8 @@ private:
                         SymbolTableCollection &symbols);
   void deliverAll(func::FuncOp function, ArrayRef<Operation *> calls,
                   SymbolTableCollection &symbols);
+
+  ResultBounds bounded;
 };
 } // namespace
 
@@ -133,13 +144,19 @@ BlockArgument DeliverResultsPass::deliver(func::FuncOp function, unsigned index,
     return argument;
 
   Type type = function.getResultTypes()[index];
-  memref::AllocOp alloc =
-      result ? getReturnedAlloc(function, result) : memref::AllocOp();
+  auto bound = bounded.find({function, index});
+  bool isBounded = bound != bounded.end();
+  memref::AllocOp alloc;
+  if (result)
+    alloc = isBounded ? getReshapedAlloc(function, result)
+                      : getReturnedAlloc(function, result);
   if (alloc && alloc->hasAttr(kManualMark) &&
       hasUse(alloc, symbols, [](OpOperand &use) {
         return !isa<func::ReturnOp>(use.getOwner()) && freesOrKeeps(use);
       }))
     alloc = {};
+  if (isBounded)
+    return deliverBounded(function, index, bound->second, alloc, attributes);
   if (!isStaticAndDense(type) || (!alloc && !isExposed))
     return {};
   attributes.set(kResultArgumentAttrName, builder.getUnitAttr());
@@ -179,6 +196,11 @@ void DeliverResultsPass::deliverAll(func::FuncOp function,
 
 void DeliverResultsPass::runOnOperation() {
   ModuleOp module = getOperation();
+  FailureOr<ResultBounds> found =
+      ioInArena ? boundResults(module) : ResultBounds();
+  if (failed(found))
+    return signalPassFailure();
+  bounded = std::move(*found);
   Functions functions(module);
   SymbolTableCollection symbols;
   DenseMap<Operation *, SmallVector<Operation *>> calls;

@@ -14,6 +14,7 @@
 #include "Support/Tensors.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -51,6 +52,8 @@ static bool isReplaceable(Operation *op) {
 
 /// Whether `op` may overwrite the buffer behind an operand of `reader`.
 static bool mayOverwriteOperand(Operation *op, Operation *reader) {
+  if (isa<cf::AssertOp>(op))
+    return false;
   if (!isMemoryEffectFree(op) || !hasPureBody(op))
     return true;
   auto isOperand = [&](Value destination) {

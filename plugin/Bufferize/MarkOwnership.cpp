@@ -2,7 +2,8 @@
 //
 // To a rewrite on tensors, a copy equals its source and a destination means
 // nothing. So the buffers that a program overwrites, returns its results in or
-// frees itself have to be read off before the first rewrite.
+// frees itself have to be read off before the first rewrite. So do the
+// bounds that it states on tensors.
 //
 //===----------------------------------------------------------------------===//
 
@@ -10,12 +11,14 @@
 #include "ArenaPlanner/Passes.h"
 #include "Bufferize/Marks.h"
 #include "Bufferize/Preparations.h"
+#include "Bufferize/SizeChecks.h"
 #include "Bufferize/StaleUses.h"
 #include "Support/Compat.h"
 #include "Support/Linkage.h"
 #include "Support/Tensors.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -117,8 +120,15 @@ static bool isOverlappingStore(StaleUse stale) {
 namespace {
 struct MarkOwnershipPass
     : arena::impl::ArenaMarkOwnershipBase<MarkOwnershipPass> {
+  void getDependentDialects(DialectRegistry &registry) const override {
+    Base::getDependentDialects(registry);
+    registry.insert<cf::ControlFlowDialect>();
+  }
+
   void runOnOperation() override {
     ModuleOp module = getOperation();
+    if (failed(assertStatedBounds(module)))
+      return signalPassFailure();
     Functions functions(module);
     SymbolTableCollection symbols;
     module.walk([&](ToBufferOp op) {

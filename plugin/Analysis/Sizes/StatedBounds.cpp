@@ -26,28 +26,37 @@ static std::optional<SmallVector<int64_t, 4>> readIntegers(Attribute list) {
   return integers;
 }
 
-LogicalResult StatedBounds::add(Value value, Attribute attribute,
-                                Location loc) {
-  if (!attribute)
-    return success();
+FailureOr<SmallVector<int64_t, 4>>
+arena::readMaxShape(Attribute attribute, Type type, Location loc) {
   auto fail = [&] { return emitError(loc) << kMaxShapeAttrName << ' '; };
-  auto type = dyn_cast<MemRefType>(value.getType());
-  if (!type && !value.getType().isIndex())
-    return fail() << "applies to a ranked memref or an index, not to "
-                  << value.getType();
+  auto shaped = dyn_cast<ShapedType>(type);
   std::optional<SmallVector<int64_t, 4>> maxShape = readIntegers(attribute);
   if (!maxShape)
     return fail() << "must be a list of integers, such as array<i64: 4, 16>, "
                   << "but is " << attribute;
   ArrayRef<int64_t> shape =
-      type ? type.getShape() : ArrayRef(ShapedType::kDynamic);
+      shaped ? shaped.getShape() : ArrayRef(ShapedType::kDynamic);
   if (maxShape->size() != shape.size())
-    return fail() << "has " << maxShape->size() << " entries, but "
-                  << value.getType() << " needs " << shape.size();
+    return fail() << "has " << maxShape->size() << " entries, but " << type
+                  << " needs " << shape.size();
   for (auto [dim, bound, extent] : llvm::enumerate(*maxShape, shape))
     if (int64_t least = std::max<int64_t>(extent, 0); bound < least)
       return fail() << "gives " << bound << " for dimension " << dim
                     << ", which is at least " << least;
+  return std::move(*maxShape);
+}
+
+LogicalResult StatedBounds::add(Value value, Attribute attribute,
+                                Location loc) {
+  if (!attribute)
+    return success();
+  if (!isa<MemRefType, IndexType>(value.getType()))
+    return emitError(loc) << kMaxShapeAttrName
+                          << " applies to a ranked memref or an index, not to "
+                          << value.getType();
+  auto maxShape = readMaxShape(attribute, value.getType(), loc);
+  if (failed(maxShape))
+    return failure();
   indices[value] = bounds.size();
   bounds.push_back({value, std::move(*maxShape)});
   return success();

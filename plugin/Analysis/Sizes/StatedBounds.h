@@ -14,6 +14,11 @@ struct StatedBound {
   SmallVector<int64_t, 4> maxShape;
 };
 
+/// Reads the `arena.max_shape` of an index or a ranked `type`. Fails with an
+/// error if it is malformed.
+FailureOr<SmallVector<int64_t, 4>> readMaxShape(Attribute attribute, Type type,
+                                                Location loc);
+
 class StatedBounds {
 public:
   /// Reads every `arena.max_shape`. Fails with an error on a malformed one.
