@@ -164,6 +164,46 @@ static void exposeWeightTransposes(Operation *root) {
   }
 }
 
+/// An op is fused only into its one user, so each user of a repeated scalar
+/// gets an op of its own.
+static void separateSplat(linalg::GenericOp splat) {
+  auto isOneElement = [](Value input) {
+    auto type = dyn_cast<ShapedType>(input.getType());
+    return !type || (type.getRank() == 0 && matchPattern(input, m_Constant()));
+  };
+  if (splat->getNumResults() != 1 ||
+      !llvm::all_of(splat.getInputs(), isOneElement) ||
+      !llvm::hasSingleElement(*splat.getBody()) ||
+      !splat.getOutputs().front().getDefiningOp<tensor::EmptyOp>())
+    return;
+  OpBuilder builder(splat);
+  for (OpOperand &use : llvm::make_early_inc_range(splat->getUses()))
+    if (auto user = dyn_cast<linalg::GenericOp>(use.getOwner());
+        user && user.isDpsInput(&use) && !splat->hasOneUse())
+      use.set(builder.clone(*splat)->getResult(0));
+}
+
+/// Lets an op that picks elements from a transpose, as a broadcast of dynamic
+/// shape does, pick them from the transpose's input.
+static void readThroughTranspose(linalg::TransposeOp transpose) {
+  if (!transpose->hasOneUse() || !isReplaceable(transpose))
+    return;
+  auto extract = dyn_cast<tensor::ExtractOp>(*transpose->user_begin());
+  auto reader =
+      extract ? dyn_cast<linalg::GenericOp>(extract->getParentOp()) : nullptr;
+  if (!reader || !hasPureBody(reader) || !canSink(transpose, reader) ||
+      !llvm::all_of(reader.getOutputs(), [](Value init) {
+        return init.getDefiningOp<tensor::EmptyOp>();
+      }))
+    return;
+  SmallVector<Value> operands(extract->getNumOperands(), transpose.getInput());
+  for (auto [dim, index] :
+       llvm::zip_equal(transpose.getPermutation(), extract.getIndices()))
+    operands[1 + dim] = index;
+  extract->setOperands(operands);
+  transpose.erase();
+}
+
 namespace {
 struct FusePass : arena::impl::ArenaFuseBase<FusePass> {
   void getDependentDialects(DialectRegistry &registry) const override {
@@ -203,6 +243,8 @@ struct FusePass : arena::impl::ArenaFuseBase<FusePass> {
     cleanUp.addPass(createArenaCanonicalize());
     if (failed(runPipeline(cleanUp, module)))
       return signalPassFailure();
+    module.walk(separateSplat);
+    module.walk(readThroughTranspose);
     applyTopDown<GreedyRewriteConfig>(module, patterns);
   }
 

@@ -86,6 +86,8 @@ Partition arena::shrink::partitionBlock(const Profile &profile) {
       partition.overwritten.push_back(
           profile.getSteps()[piece.begin].overwritable);
     }
+    if (OpOperand *input = profile.findDynamicOverwritable(piece.begin))
+      partition.overwritten.push_back(input);
     end = piece.begin;
   }
   return partition;

@@ -130,6 +130,47 @@ void Profile::countBytes(bool ioInArena) {
   }
 }
 
+/// Whether each element of `input` is read only by the iteration that would
+/// overwrite it.
+static bool isReadElementwise(linalg::LinalgOp op, OpOperand &input) {
+  return llvm::all_of(op->getOpOperands(), [&](OpOperand &operand) {
+    if (!op.isDpsInit(&operand) && operand.get() != input.get())
+      return getViewedTensor(operand.get()) != getViewedTensor(input.get());
+    return op.getMatchingIndexingMap(&operand).isIdentity();
+  });
+}
+
+bool Profile::isDyingTemporary(Value tensor, unsigned position) const {
+  auto reshape = tensor.getDefiningOp<tensor::ReshapeOp>();
+  if (reshape && getLastUse(tensor) == position) {
+    tensor = reshape.getSource();
+    position = getPosition(reshape);
+  }
+  Operation *op = getViewedTensor(tensor).getDefiningOp();
+  return op && op->getBlock() == &block && !needsNoBuffer(op) &&
+         findHome(tensor) == Home::Temporary && getLastUse(tensor) == position;
+}
+
+OpOperand *Profile::findDynamicOverwritable(unsigned position) const {
+  auto op = dyn_cast<linalg::LinalgOp>(steps[position].op);
+  if (!op || op->getNumResults() != 1 || !op.hasPureTensorSemantics() ||
+      steps[position].hasSideEffects || op.getNumReductionLoops() != 0)
+    return nullptr;
+  Value result = op->getResult(0);
+  OpOperand &init = *op.getDpsInitOperand(0);
+  // What leaves the block keeps its own sizes, which may have better bounds.
+  if (cast<ShapedType>(result.getType()).hasStaticShape() ||
+      !init.get().getDefiningOp<tensor::EmptyOp>() || keepsOldContents(init) ||
+      getLastUse(result) + 1 >= steps.size())
+    return nullptr;
+  for (OpOperand *input : op.getDpsInputOperands())
+    if (input->get().getType() == result.getType() &&
+        isDyingTemporary(input->get(), position) &&
+        isReadElementwise(op, *input))
+      return input;
+  return nullptr;
+}
+
 OpOperand *Profile::findOverwritable(unsigned position) const {
   const Step &step = steps[position];
   if (step.rows.kind != RowAccess::Kind::Compute || step.rows.readsInit ||
@@ -147,14 +188,7 @@ OpOperand *Profile::findOverwritable(unsigned position) const {
         getTensorBytes(tensor.getType()) != step.newBytes ||
         getLastUse(tensor) != position)
       continue;
-    // Each element must be read only by the iteration that overwrites it.
-    bool isElementwise =
-        llvm::all_of(op->getOpOperands(), [&](OpOperand &operand) {
-          if (!op.isDpsInit(&operand) && operand.get() != input->get())
-            return getViewedTensor(operand.get()) != tensor;
-          return op.getMatchingIndexingMap(&operand).isIdentity();
-        });
-    if (isElementwise)
+    if (isReadElementwise(op, *input))
       return input;
   }
   return nullptr;

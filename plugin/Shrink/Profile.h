@@ -49,7 +49,12 @@ public:
   /// block, one past the last.
   unsigned getPosition(Operation *op) const;
 
+  /// Like `Step::overwritable`, for an op whose result has a dynamic shape.
+  /// Such a tensor counts as no bytes, so it is overwritten wherever it can be.
+  OpOperand *findDynamicOverwritable(unsigned position) const;
+
 private:
+  bool isDyingTemporary(Value tensor, unsigned position) const;
   unsigned getLastUse(Value tensor) const;
   void findLastUses();
   void countBytes(bool ioInArena);
