@@ -60,7 +60,10 @@ defvar planOptions = [
     "with its own slots">,
   TextOption<"trustEffects", "trust-effects", "",
     "Dialects whose ops finish on return, and do nothing to a buffer but what "
-    "their memory effects declare (npu,dsp)">
+    "their memory effects declare (npu,dsp)">,
+  TextOption<"tail", "tail", "auto",
+    "Whether buffers with no bound go in a tail of the arena that is sized on "
+    "each call: true, false, or auto (with arena-mode=allocate and no budget)">
 ];
 
 defvar planDialects = [
@@ -311,7 +314,7 @@ def ArenaDeallocate : Pass<"arena-deallocate", "::mlir::ModuleOp"> {
     !eq(option.argument, "arena-mode"), !eq(option.argument, "alignment"),
     !eq(option.argument, "addressing"), !eq(option.argument, "require-no-heap"),
     !eq(option.argument, "io-in-arena"), !eq(option.argument, "workers"),
-    !eq(option.argument, "trust-effects")));
+    !eq(option.argument, "trust-effects"), !eq(option.argument, "tail")));
 }
 
 def ArenaLowerCopies : Pass<"arena-lower-copies"> {

@@ -54,7 +54,44 @@ struct Port {
   /// Whether the function may write it. If so, it is kept until the return.
   bool isOutput = false;
   uint64_t offset = 0;
+  /// At the largest shape.
   uint64_t size = 0;
+  /// Each dynamic dimension, with its bound. The function takes their extents
+  /// as `index` arguments, in the place of this one.
+  llvm::SmallVector<std::pair<unsigned, int64_t>, 0> dynamicDims = {};
+  /// Set if it holds the shape of another port's contents: that port's
+  /// argument.
+  std::optional<unsigned> shapeOf = std::nullopt;
+};
+
+/// The end of an arena, whose size is known only when its function is called.
+/// Formulas are text for people, over the `variables`.
+struct Tail {
+  struct Variable {
+    /// Such as "arg2" or "arg0_dim1".
+    std::string name;
+    /// The position of the argument before planning.
+    unsigned argument = 0;
+    /// Set if it is an extent of that argument, and not its value.
+    std::optional<unsigned> dimension;
+  };
+  struct TailSlot {
+    /// Its offset and size are those of the example.
+    Slot example;
+    std::string size;
+  };
+
+  uint64_t offset = 0;
+  /// Of the whole arena.
+  std::string size;
+  std::vector<Variable> variables;
+  /// If the caller owns the arena: the function that takes the variables, and
+  /// returns `size`.
+  std::string sizeFunction;
+  /// The size of the whole arena when each variable is `exampleValue`.
+  uint64_t exampleValue = 0;
+  uint64_t exampleSize = 0;
+  std::vector<TailSlot> slots;
 };
 
 struct Arena {
@@ -77,6 +114,8 @@ struct Arena {
   std::vector<Port> ports;
   /// From the option `reserve`. A range may lie beyond `size`.
   std::vector<packing::Range> reserved;
+  /// The other fields leave it out.
+  std::optional<Tail> tail;
 
   bool isOptimal() const { return size == lowerBound; }
 };

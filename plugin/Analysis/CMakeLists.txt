@@ -32,4 +32,7 @@ target_sources(ArenaPlannerObjects PRIVATE
   Sizes/SiteSizes.cpp
   Sizes/StatedBounds.cpp
   Sizes/ValueBounds.cpp
+  Tail/Evaluate.cpp
+  Tail/Formulas.cpp
+  Tail/TailSizes.cpp
 )

@@ -10,6 +10,7 @@
 #include "Analysis/Lifetimes/FlowGraphBuilder.h"
 #include "Analysis/Lifetimes/SlotSharing.h"
 #include "Analysis/Sizes/SiteSizes.h"
+#include "Analysis/Tail/TailSizes.h"
 #include "Interfaces/Aliasing.h"
 #include "llvm/Support/Debug.h"
 
@@ -129,8 +130,10 @@ static LogicalResult checkPorts(const Program &program) {
     if (!owner.incoming.empty() || owner.isAddressTaken)
       obstacle = "its function is also called from within the module; make "
                  "that function private, or remove its callers";
-    else if (!type || !type.hasStaticShape() || !type.getLayout().isIdentity())
-      obstacle = "it needs a static shape and the identity layout";
+    else if (!type || !type.getLayout().isIdentity() ||
+             (site.skip && site.skip->reason == SkipReason::UnboundedSize))
+      obstacle = "it needs the identity layout, and a static shape or an "
+                 "arena.max_shape";
     else if (site.skip && site.skip->reason == SkipReason::FreedWithForeign)
       obstacle = "its function may free it";
     else if (site.skip)
@@ -183,16 +186,22 @@ FailureOr<Facts> Facts::gather(Operation *root, const Settings &settings) {
   if (failed(measureSites(program, bounds, settings)))
     return failure();
   Concurrency concurrency(program, bounds, settings.workers);
+  std::vector<TailCandidate> candidates;
+  if (settings.hasTail)
+    candidates = takeTailCandidates(program);
   facts.hierarchy = assignFrames(program, concurrency, settings);
+  sizeTail(candidates, program, facts.hierarchy, bounds, settings,
+           *facts.formulas);
   facts.procedures.resize(program.procedures.size());
 
   OwnershipQueries queries(program);
   FreeGroups groups(program, queries);
   Transfers transfers = Transfers::find(program);
   SymbolTableCollection symbols;
-  AnalysisContext context{
-      program, facts.hierarchy, facts.dead,  facts.procedures, settings,
-      queries, transfers,       concurrency, bounds,           symbols};
+  AnalysisContext context{program,          facts.hierarchy, facts.dead,
+                          facts.procedures, settings,        queries,
+                          transfers,        concurrency,     bounds,
+                          *facts.formulas,  symbols};
   for (bool skippedAny = true; skippedAny;) {
     LLVM_DEBUG(llvm::dbgs() << "analysing all procedures\n");
     groups.spreadSkips(program);

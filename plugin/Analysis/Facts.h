@@ -26,6 +26,8 @@ struct Facts {
   CallHierarchy hierarchy;
   DeadCode dead;
   std::vector<ProcedureFacts> procedures;
+  /// Planning adds to these.
+  std::unique_ptr<Formulas> formulas = std::make_unique<Formulas>();
   /// The bounds that slots rely on.
   std::vector<StatedBound> boundsToCheck;
   /// Whether the planned program looks at the address of any slot.

@@ -59,6 +59,7 @@ FailureOr<bool> DeallocatePass::leavesBuffersOnHeap() {
   options.ioInArena = ioInArena;
   options.workers = workers;
   options.trustEffects = trustEffects;
+  options.tail = tail;
   options.algorithm = "skyline";
   FailureOr<Plan> plan = computePlan(getOperation(), options);
   if (failed(plan))

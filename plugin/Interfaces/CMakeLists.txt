@@ -7,6 +7,7 @@ target_sources(ArenaPlannerObjects PRIVATE
   Deallocation.cpp
   Devices.cpp
   Integers.cpp
+  Repeatable.cpp
   Shapes.cpp
   Models/Affine.cpp
   Models/Async.cpp

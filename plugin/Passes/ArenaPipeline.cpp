@@ -45,7 +45,7 @@ static void addStepsToMemRefs(OpPassManager &passes,
   passes.addPass(createArenaDeallocate(
       {options.arenaMode, options.alignment, options.addressing,
        options.requireNoHeap, options.ioInArena, options.workers,
-       options.trustEffects}));
+       options.trustEffects, hasTail(options) ? "true" : "false"}));
   passes.addPass(createArenaLowerCopies());
 }
 

@@ -6,8 +6,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Passes/Options.h"
-#include "Passes/ByteSize.h"
 #include "ArenaPlanner/Interfaces.h"
+#include "Passes/ByteSize.h"
 #include "mlir/IR/SymbolTable.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -54,6 +54,7 @@ private:
   LogicalResult parseNumbers();
   LogicalResult parseReserve();
   LogicalResult parseDialects();
+  LogicalResult parseTail();
   LogicalResult checkOffsets();
   LogicalResult checkNames();
   LogicalResult checkCombination();
@@ -189,6 +190,44 @@ LogicalResult OptionParser::checkOffsets() {
   return success();
 }
 
+/// Why there can be no tail with these options, or nothing.
+static StringRef findObstacleToTail(const ArenaPlanOptions &options) {
+  if (options.arenaMode == "global" || options.arenaMode == "stack")
+    return "it needs arena-mode=allocate, arg or add-arg";
+  if (options.addressing != "bytes")
+    return "it needs addressing=bytes";
+  if (!options.tiers.empty() || options.sanitize)
+    return "it does not go with tiers or sanitize";
+  return "";
+}
+
+bool arena::hasTail(const ArenaPlanOptions &options) {
+  if (options.tail != "auto")
+    return options.tail == "true" || options.tail == "1" ||
+           options.tail.empty();
+  // A budget promises a size, which a tail could exceed.
+  return options.arenaMode == "allocate" && options.budget.empty() &&
+         findObstacleToTail(options).empty();
+}
+
+LogicalResult OptionParser::parseTail() {
+  if (!llvm::is_contained<StringRef>({"auto", "true", "false", "1", "0", ""},
+                                     options.tail))
+    return fail("tail") << "'" << options.tail
+                        << "' is not one of auto, true, false";
+  settings.hasTail = hasTail(options);
+  if (!settings.hasTail)
+    return success();
+  if (StringRef obstacle = findObstacleToTail(options); !obstacle.empty())
+    return fail("tail") << obstacle;
+  if (settings.mode != ArenaMode::Allocate &&
+      !root->hasTrait<OpTrait::SymbolTable>())
+    return fail("tail") << "it adds a function here, so the pass has to run on "
+                           "a module, not on '"
+                        << root->getName() << "'";
+  return success();
+}
+
 LogicalResult OptionParser::checkNames() {
   if (settings.name.empty())
     return fail("name") << "it is empty";
@@ -261,7 +300,8 @@ FailureOr<Settings> OptionParser::run() {
                                       {"offsets", Addressing::Offsets}})) ||
       failed(parseNumbers()) || failed(parseReserve()) ||
       failed(parseDialects()) || failed(checkNames()) ||
-      failed(checkOffsets()) || failed(checkCombination()))
+      failed(checkOffsets()) || failed(parseTail()) ||
+      failed(checkCombination()))
     return failure();
   return std::move(settings);
 }

@@ -13,6 +13,9 @@ namespace mlir::arena {
 FailureOr<Settings> parseOptions(const ArenaPlanOptions &options,
                                  Operation *root);
 
+/// Whether the option `tail` is on, or is by default with these others.
+bool hasTail(const ArenaPlanOptions &options);
+
 } // namespace mlir::arena
 
 /// Within a pass that is declared with `planOptions`: their values. TableGen
@@ -21,7 +24,7 @@ FailureOr<Settings> parseOptions(const ArenaPlanOptions &options,
   ::mlir::arena::ArenaPlanOptions {                                            \
     arenaMode, algorithm, effort, alignment, addressing, requireNoHeap,        \
         budget, tiers, ioInArena, poison, arenaName, report, html, header,     \
-        sanitize, reserve, workers, trustEffects                               \
+        sanitize, reserve, workers, trustEffects, tail                         \
   }
 
 #endif // ARENAPLANNER_PASSES_OPTIONS_H

@@ -129,6 +129,7 @@ struct UpstreamPlannerPass
     ArenaPlanOptions options;
     options.arenaMode = arenaMode;
     options.algorithm = algorithm;
+    options.tail = "false";
     FailureOr<PlanningRun> run = PlanningRun::start(getOperation(), options);
     if (failed(run))
       return signalPassFailure();

@@ -6,7 +6,9 @@ target_sources(ArenaPlannerObjects PRIVATE
   Pins.cpp
   Planner.cpp
   PublicPlan.cpp
+  PublicTail.cpp
   RootStack.cpp
   StorageChecks.cpp
+  Tails.cpp
   Tiers.cpp
 )

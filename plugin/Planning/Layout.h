@@ -91,6 +91,25 @@ struct Place {
   bool isPinned = false;
 };
 
+/// The bytes of one activation whose number is known only on entry, in one
+/// pool.
+struct TailLayout {
+  struct Entry {
+    /// A slot, or a call whose callee has a tail.
+    Tenant tenant;
+    Formula offset;
+    /// Of one instance of the tenant's scope. The others follow it.
+    Formula size;
+  };
+
+  unsigned pool = 0;
+  uint64_t alignment = 1;
+  Formula size = nullptr;
+  /// From the first point at which any entry is live to the last.
+  Segment segment;
+  std::vector<Entry> entries;
+};
+
 struct ProcedureLayout {
   /// By scope: an index into `Layout::frames`. A merged procedure's body is in
   /// the frame of its caller.
@@ -102,6 +121,8 @@ struct ProcedureLayout {
   /// By call and by scope: a place for each part of the frame that they need.
   SmallVector<SmallVector<Place, 1>, 1> calls;
   SmallVector<SmallVector<Place, 1>, 1> scopes;
+  /// Sorted by pool. A slot in one of these is also in a frame, with no bytes.
+  SmallVector<TailLayout, 0> tails;
 };
 
 struct ArenaLayout {
@@ -109,8 +130,14 @@ struct ArenaLayout {
   unsigned pool = 0;
   /// The procedures whose frames are directly in it. Only a global has several.
   SmallVector<unsigned, 1> roots;
+  /// Without the tail.
   Footprint footprint;
   uint64_t lowerBound = 0;
+  /// If there is a tail: where it starts, and the size with it.
+  uint64_t tailOffset = 0;
+  Formula sizeWithTail = nullptr;
+  /// The function that returns that size to a caller who owns the arena.
+  std::string sizeFunction = {};
 };
 
 struct Layout {
@@ -124,6 +151,12 @@ struct Layout {
   }
   const Frame &getFrame(unsigned procedure, unsigned scope = 0) const {
     return frames[procedures[procedure].frames[scope]];
+  }
+  const TailLayout *findTail(unsigned procedure, unsigned pool) const {
+    for (const TailLayout &tail : procedures[procedure].tails)
+      if (tail.pool == pool)
+        return &tail;
+    return nullptr;
   }
   /// The frame of the call or scope that `tenant` is.
   unsigned getNestedFrame(const Facts &facts, Tenant tenant) const {

@@ -29,23 +29,35 @@ static packing::Range getBytes(const packing::Buffer &pinned) {
   return {*pinned.pin, *pinned.pin + pinned.size};
 }
 
-/// The bytes of `pinned` as sorted, disjoint ranges, each with the index of a
-/// buffer in it.
-static SmallVector<std::pair<packing::Range, unsigned>>
-unite(ArrayRef<packing::Buffer> pinned) {
+namespace {
+/// Pins whose bytes overlap.
+struct PinGroup {
+  packing::Range bytes;
+  /// From the first point at which any is live to the last.
+  Segment hull;
+  /// The index of one of them.
+  unsigned member;
+};
+} // namespace
+
+/// Sorted by address.
+static SmallVector<PinGroup> groupByBytes(ArrayRef<packing::Buffer> pinned) {
   auto order = llvm::to_vector(llvm::seq<unsigned>(pinned.size()));
   llvm::stable_sort(order, [&](unsigned a, unsigned b) {
     return pinned[a].pin < pinned[b].pin;
   });
-  SmallVector<std::pair<packing::Range, unsigned>> united;
+  SmallVector<PinGroup> groups;
   for (unsigned index : order) {
     packing::Range bytes = getBytes(pinned[index]);
-    if (united.empty() || united.back().first.end <= bytes.begin)
-      united.emplace_back(bytes, index);
-    else
-      united.back().first.end = std::max(united.back().first.end, bytes.end);
+    const packing::Lifetime &lifetime = pinned[index].lifetime;
+    if (groups.empty() || groups.back().bytes.end <= bytes.begin)
+      groups.push_back({bytes, lifetime.front(), index});
+    PinGroup &group = groups.back();
+    group.bytes.end = std::max(group.bytes.end, bytes.end);
+    group.hull =
+        getHull(group.hull, {lifetime.front().begin, lifetime.back().end});
   }
-  return united;
+  return groups;
 }
 
 Pins::Pins(const Facts &facts, const Settings &settings, const Layout &layout)
@@ -78,12 +90,8 @@ void Pins::add(unsigned frame, unsigned pool, Tenant slot,
 void Pins::inherit(unsigned frame, unsigned nested,
                    function_ref<Segment(Segment)> translate) {
   for (const auto &[pool, inner] : lists.lookup(nested)) {
-    Segment hull = {INT64_MAX, 0};
-    for (const packing::Buffer &buffer : inner.buffers)
-      hull = {std::min(hull.begin, buffer.lifetime.front().begin),
-              std::max(hull.end, buffer.lifetime.back().end)};
     List &outer = lists[frame][pool];
-    for (auto [bytes, index] : unite(inner.buffers)) {
+    for (auto [bytes, hull, index] : groupByBytes(inner.buffers)) {
       outer.buffers.push_back(
           {bytes.end - bytes.begin, 1, {translate(hull)}, bytes.begin});
       outer.sites.push_back(inner.sites[index]);
@@ -158,14 +166,14 @@ Obstacles Pins::getObstacles(unsigned frame, unsigned pool, uint64_t floor,
   others.push_back({0, floor});
   // The frames that share an arena with this one stay off its pins, or have
   // had their own checked against them.
-  auto own = unite(obstacles.pins);
+  auto own = groupByBytes(obstacles.pins);
   for (packing::Range rest : others) {
     const auto *next = llvm::partition_point(
-        own, [&](auto pin) { return pin.first.end <= rest.begin; });
-    for (; next != own.end() && next->first.begin < rest.end; ++next) {
-      if (rest.begin < next->first.begin)
-        obstacles.reserved.push_back({rest.begin, next->first.begin});
-      rest.begin = next->first.end;
+        own, [&](auto pin) { return pin.bytes.end <= rest.begin; });
+    for (; next != own.end() && next->bytes.begin < rest.end; ++next) {
+      if (rest.begin < next->bytes.begin)
+        obstacles.reserved.push_back({rest.begin, next->bytes.begin});
+      rest.begin = next->bytes.end;
     }
     if (rest.begin < rest.end)
       obstacles.reserved.push_back(rest);

@@ -9,6 +9,7 @@
 #include "Planning/Arenas.h"
 #include "Planning/LayoutBuilder.h"
 #include "Planning/StorageChecks.h"
+#include "Planning/Tails.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Support/Debug.h"
 
@@ -149,6 +150,7 @@ FailureOr<Decision> arena::decide(Facts facts, const Settings &settings) {
   }
   if (!decision.overruns.empty() && !settings.tiers.empty())
     boundTierOverruns(decision, settings);
+  layOutTails(decision.facts, settings, decision.layout);
   if (failed(checkStorage(decision.facts, settings, decision.layout)))
     return failure();
   return decision;

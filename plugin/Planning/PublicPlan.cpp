@@ -8,6 +8,7 @@
 #include "Planning/Allocas.h"
 #include "Planning/Pins.h"
 #include "Planning/Planner.h"
+#include "Planning/PublicTail.h"
 #include "mlir/IR/SymbolTable.h"
 
 using namespace mlir;
@@ -41,6 +42,7 @@ private:
   };
 
   void listAllocations();
+  void describeShape(const Site &site, Port &port) const;
   void listSlot(Tenant tenant, Slot slot, Arena &arena);
   bool expand(Tenant tenant, const Instance &outer,
               SmallVectorImpl<Instance> &stack);
@@ -85,8 +87,23 @@ void Describer::listAllocations() {
   }
 }
 
+void Describer::describeShape(const Site &site, Port &port) const {
+  auto type = cast<MemRefType>(site.value.getType());
+  for (const StatedBound &bound : facts.boundsToCheck)
+    if (bound.value == site.value)
+      for (auto [dim, max] : llvm::enumerate(bound.maxShape))
+        if (type.isDynamicDim(dim))
+          port.dynamicDims.emplace_back(dim, max);
+  if (auto other = dyn_cast_if_present<IntegerAttr>(
+          getListedAttr(facts.program.procedures[site.procedure].op,
+                        "arg_attrs", port.argument, kShapeOfAttrName)))
+    port.shapeOf = other.getValue().getLimitedValue(UINT_MAX);
+}
+
 void Describer::listSlot(Tenant tenant, Slot slot, Arena &arena) {
   const ProcedureFacts &owner = facts.procedures[tenant.procedure];
+  if (owner.slots[tenant.index].tailBytes)
+    return;
   facts.forEachSiteIn(
       tenant.procedure, owner.slots[tenant.index].occupants,
       [&](unsigned index) {
@@ -98,6 +115,7 @@ void Describer::listSlot(Tenant tenant, Slot slot, Arena &arena) {
         arena.ports.push_back({plan.allocations[allocations[index]].function,
                                argument, owner.parameters[argument].isWritten,
                                slot.offset, site.footprint.size});
+        describeShape(site, arena.ports.back());
       });
   llvm::sort(slot.allocations);
   slot.allocations.erase(
@@ -187,6 +205,9 @@ Arena Describer::describeArena(const ArenaLayout &source) {
   arena.alignment = source.footprint.alignment;
   arena.lowerBound = source.lowerBound;
   llvm::append_range(arena.reserved, findReserved(pool, settings));
+
+  if (source.sizeWithTail)
+    arena.tail = describeTail(source, facts, layout, allocations);
 
   Time start = 0;
   for (unsigned root : source.roots) {

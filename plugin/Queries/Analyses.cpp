@@ -86,6 +86,7 @@ LifetimeAnalysis::LifetimeAnalysis(Operation *root,
   settings->recordsPoints = true;
   // Nothing will limit them.
   settings->workers = 0;
+  settings->hasTail = false;
   FailureOr<Facts> facts = Facts::gather(root, *settings);
   if (succeeded(facts))
     impl = std::make_unique<Impl>(std::move(*facts));

@@ -53,10 +53,15 @@ std::string arena::describeCount(uint64_t count, StringRef noun) {
 std::vector<SmallVector<SlotInArena, 1>>
 arena::listSlotsOfAllocations(const Plan &plan) {
   std::vector<SmallVector<SlotInArena, 1>> slots(plan.allocations.size());
-  for (const Arena &arena : plan.arenas)
+  for (const Arena &arena : plan.arenas) {
     for (const Slot &slot : arena.slots)
       for (unsigned index : slot.allocations)
         slots[index].push_back({&arena, &slot});
+    if (arena.tail)
+      for (const Tail::TailSlot &slot : arena.tail->slots)
+        for (unsigned index : slot.example.allocations)
+          slots[index].push_back({&arena, &slot.example, slot.size});
+  }
   return slots;
 }
 

@@ -29,6 +29,8 @@ std::string describeCount(uint64_t count, StringRef noun);
 struct SlotInArena {
   const Arena *arena;
   const Slot *slot;
+  /// Set if it is in the tail: the formula for its size.
+  StringRef formula = {};
 };
 
 /// By allocation.

@@ -21,9 +21,12 @@ constexpr size_t kMaxListedAtPeak = 16;
 
 static void appendSlot(InFlightDiagnostic &diag, SlotInArena placed) {
   const Slot &slot = *placed.slot;
-  diag << "arena '" << placed.arena->name << "', offset " << slot.offset
-       << ", size " << slot.size << ", alignment " << slot.alignment
-       << ", lifetime";
+  diag << "arena '" << placed.arena->name << "', ";
+  if (placed.formula.empty())
+    diag << "offset " << slot.offset << ", size " << slot.size;
+  else
+    diag << "in the tail, size " << placed.formula;
+  diag << ", alignment " << slot.alignment << ", lifetime";
   ArrayRef<packing::Segment> segments = slot.lifetime;
   if (segments.empty())
     diag << " empty";
@@ -98,7 +101,11 @@ static void remarkOnArena(const Plan &plan, const Arena &arena,
        << ", lower bound " << arena.lowerBound
        << (arena.isOptimal() ? " (optimal)" : " (not proved optimal)")
        << "; reuse saves " << unshared - std::min(unshared, arena.size)
-       << " of " << describeCount(unshared, "byte") << allocas;
+       << " of " << describeCount(unshared, "byte");
+  if (arena.tail)
+    diag << "; with the " << describeCount(arena.tail->slots.size(), "slot")
+         << " of its tail, size " << arena.tail->size;
+  diag << allocas;
 }
 
 void arena::emitRemarks(const Plan &plan) {
@@ -140,7 +147,8 @@ static void noteBuffersAtPeak(InFlightDiagnostic &diag, const Plan &plan,
     return lhs.slot->size > rhs.slot->size;
   });
 
-  for (auto [arena, slot] : ArrayRef(live).take_front(kMaxListedAtPeak)) {
+  for (auto [arena, slot, formula] :
+       ArrayRef(live).take_front(kMaxListedAtPeak)) {
     const Allocation *allocation =
         slot->allocations.empty()
             ? nullptr

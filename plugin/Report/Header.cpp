@@ -1,6 +1,6 @@
 //===- Header.cpp - A Plan as a C header ----------------------------------===//
 //
-// The header has only macros. Names come from the program, so they are reduced
+// Names come from the program, so they are reduced
 // to words for a macro, and escaped for a comment.
 //
 //===----------------------------------------------------------------------===//
@@ -55,6 +55,7 @@ private:
                      ArrayRef<std::pair<StringRef, uint64_t>> values);
   std::string defineArena(StringRef stem, const Arena &arena);
   void definePorts(StringRef stem, const Arena &arena);
+  void declareSizeFunction(const Arena &arena);
 
   StringRef name;
   std::string prefix;
@@ -93,10 +94,39 @@ void HeaderWriter::definePorts(StringRef stem, const Arena &arena) {
   for (const Port &port : arena.ports) {
     os << "\n/* Argument " << port.argument << " of "
        << quoteInComment(port.function) << ": an "
-       << (port.isOutput ? "output" : "input") << ". */\n";
-    define((stem + "_" + port.function + "_ARG" + Twine(port.argument)).str(),
-           {{"_OFFSET", port.offset}, {"_SIZE", port.size}});
+       << (port.isOutput ? "output" : "input") << ".";
+    if (port.shapeOf)
+      os << "\n   One int64_t for each dimension of what argument "
+         << *port.shapeOf << " holds, densely and in row-major order.";
+    for (auto [dim, max] : port.dynamicDims)
+      os << "\n   Dimension " << dim
+         << " is dynamic: the function takes its extent as an index, in this\n"
+            "   argument's place. The elements are dense, in row-major order.";
+    os << " */\n";
+    std::string own = define(
+        (stem + "_" + port.function + "_ARG" + Twine(port.argument)).str(),
+        {{"_OFFSET", port.offset}, {"_SIZE", port.size}});
+    for (auto [dim, max] : port.dynamicDims)
+      define(own + "_DIM" + std::to_string(dim), {{"_MAX", max}});
   }
+}
+
+void HeaderWriter::declareSizeFunction(const Arena &arena) {
+  if (!arena.tail || arena.tail->sizeFunction.empty())
+    return;
+  os << "\n/* The bytes that arena " << quoteInComment(arena.name)
+     << " needs for a call with these sizes. Its SIZE\n"
+        "   above leaves out all that depends on them. The result is over "
+        "PTRDIFF_MAX if\n"
+        "   it overflows. Arguments are numbered as they were before planning. "
+        "*/\n"
+        "#include <stddef.h>\n#ifdef __cplusplus\nextern \"C\"\n#endif\nsize_t "
+     << arena.tail->sizeFunction << "(";
+  llvm::interleaveComma(arena.tail->variables, os,
+                        [&](const Tail::Variable &variable) {
+                          os << "ptrdiff_t " << variable.name;
+                        });
+  os << (arena.tail->variables.empty() ? "void" : "") << ");\n";
 }
 
 void HeaderWriter::writePlan(const Plan &plan) {
@@ -125,6 +155,8 @@ void HeaderWriter::writePlan(const Plan &plan) {
     rest.consume_front((name + "_").str());
     definePorts(defineArena(prefix + "_" + rest.str(), arena), arena);
   }
+  for (const Arena &arena : plan.arenas)
+    declareSizeFunction(arena);
 }
 
 std::string arena::renderHeader(const Plan &plan, StringRef name) {

@@ -46,6 +46,7 @@ private:
 
   void writeAllocation(json::OStream &row, unsigned index);
   void writeSlot(json::OStream &row, const Arena &arena, const Slot &slot);
+  void writeTail(const Arena &arena);
   void writeArena(const Arena &arena);
   void writeOverrun(const Overrun &overrun);
 
@@ -97,6 +98,27 @@ void JsonWriter::writeSlot(json::OStream &row, const Arena &arena,
     });
 }
 
+void JsonWriter::writeTail(const Arena &arena) {
+  const Tail &tail = *arena.tail;
+  out.attribute("offset", tail.offset);
+  out.attribute("arena_size", tail.size);
+  out.attribute("size_function", tail.sizeFunction);
+  writeRows("variables", tail.variables,
+            [](json::OStream &row, const Tail::Variable &variable) {
+              row.attribute("name", variable.name);
+              row.attribute("argument", variable.argument);
+              if (variable.dimension)
+                row.attribute("dimension", *variable.dimension);
+            });
+  out.attribute("example_value", tail.exampleValue);
+  out.attribute("example_arena_size", tail.exampleSize);
+  writeRows("buffers", tail.slots,
+            [&](json::OStream &row, const Tail::TailSlot &slot) {
+              writeSlot(row, arena, slot.example);
+              row.attribute("formula", slot.size);
+            });
+}
+
 void JsonWriter::writeArena(const Arena &arena) {
   out.attribute("name", toJsonText(arena.name));
   out.attribute("function", toJsonText(arena.function));
@@ -128,7 +150,16 @@ void JsonWriter::writeArena(const Arena &arena) {
     row.attribute("output", port.isOutput);
     row.attribute("offset", port.offset);
     row.attribute("size", port.size);
+    if (port.shapeOf)
+      row.attribute("shape_of", *port.shapeOf);
+    if (!port.dynamicDims.empty())
+      row.attributeArray("dynamic_dimensions", [&] {
+        for (auto [dim, max] : port.dynamicDims)
+          row.value(json::Object{{"dimension", dim}, {"max", max}});
+      });
   });
+  if (arena.tail)
+    out.attributeObject("tail", [&] { writeTail(arena); });
 }
 
 void JsonWriter::writeOverrun(const Overrun &overrun) {

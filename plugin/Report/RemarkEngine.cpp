@@ -51,11 +51,14 @@ static void reportPlacements(const Plan &plan) {
     placed << remark::metric("Slots", own.size());
     if (own.empty())
       continue;
-    auto [arena, slot] = own.front();
-    placed << remark::metric("Arena", arena->name)
-           << remark::metric("Offset", slot->offset)
-           << remark::metric("Size", slot->size)
-           << remark::metric("Alignment", slot->alignment);
+    auto [arena, slot, formula] = own.front();
+    placed << remark::metric("Arena", arena->name);
+    if (formula.empty())
+      placed << remark::metric("Offset", slot->offset)
+             << remark::metric("Size", slot->size);
+    else
+      placed << remark::metric("Size", formula);
+    placed << remark::metric("Alignment", slot->alignment);
   }
 }
 

@@ -1,6 +1,7 @@
 target_sources(ArenaPlannerObjects PRIVATE
   Claims.cpp
   EraseDeadCode.cpp
+  FormulaEmitter.cpp
   FrameAccess.cpp
   Offsets.cpp
   Poison.cpp
@@ -9,4 +10,5 @@ target_sources(ArenaPlannerObjects PRIVATE
   Slicer.cpp
   SlotEvents.cpp
   Storage.cpp
+  TailAccess.cpp
 )

@@ -28,6 +28,8 @@ FrameAccess::FrameAccess(unsigned index, const Decision &decision,
 
 Type FrameAccess::getFrameType(const FramePart &part) const {
   const Pool &pool = layout.pools[part.pool];
+  if (findOwnArena(part.pool) && layout.findTail(index, part.pool))
+    return getBytesType(procedure.op->getContext(), pool.memorySpace);
   if (procedure.isEntry && hosting.frame == FrameKind::Root)
     return MemRefType::get({int64_t(part.footprint.size / pool.unit)},
                            pool.elementType, AffineMap(), pool.memorySpace);
@@ -62,7 +64,7 @@ SmallVector<Worker, 0> FrameAccess::addWorkers() {
     Operation *placeholder = create<UnrealizedConversionCastOp>(
         builder, scope.op->getLoc(), TypeRange(builder.getIndexType()),
         ValueRange());
-    workers[number] = placeholder->getResult(0);
+    instances[number] = placeholder->getResult(0);
     added.push_back({placeholder, unsigned(scope.copies)});
   }
   return added;
@@ -82,11 +84,11 @@ static Value hideOrigin(Value arena, Slicer &slicer) {
                            shift);
 }
 
-Address FrameAccess::createBodyFrame(unsigned poolIndex) {
+Address FrameAccess::createBodyFrame(unsigned poolIndex, Value size) {
   const Pool &pool = layout.pools[poolIndex];
   const FramePart &part = layout.getFrame(index).getPart(poolIndex);
   if (part.address) {
-    if (Value arena = storage.materialize(index, poolIndex, slicer)) {
+    if (Value arena = storage.materialize(index, poolIndex, slicer, size)) {
       if (settings.mode == ArenaMode::Allocate && !pool.isWorkgroupMemory)
         heapArenas.push_back(arena);
       hasStackArena |=
@@ -101,6 +103,46 @@ Address FrameAccess::createBodyFrame(unsigned poolIndex) {
   return {appendArgument(procedure, getFrameType(part))};
 }
 
+Value FrameAccess::createArenaWithTail(unsigned pool, Value size) {
+  if (!frames.contains({0, pool})) {
+    Address frame = createBodyFrame(pool, size);
+    frames[{0, pool}] = frame;
+  }
+  Value arena = frames[{0, pool}].base;
+  if (settings.mode != ArenaMode::Allocate)
+    assertArenaHolds(arena, size,
+                     "what " + findOwnArena(pool)->sizeFunction + " returns",
+                     slicer);
+  return arena;
+}
+
+Value FrameAccess::getInstance(unsigned scopeIndex) {
+  Value &instance = instances[scopeIndex];
+  if (instance)
+    return instance;
+  const Scope &scope = facts.scopes[scopeIndex];
+  OpBuilder builder(scope.op->getRegion(0));
+  Location loc = scope.op->getLoc();
+  uint64_t stride = 1;
+  for (const LoopCounter &counter : scope.counters) {
+    auto start = dyn_cast<Value>(counter.first);
+    if (!start)
+      start = create<arith::ConstantOp>(
+          builder, loc, cast<IntegerAttr>(cast<Attribute>(counter.first)));
+    Value term =
+        builder.createOrFold<arith::SubIOp>(loc, counter.variable, start);
+    term = builder.createOrFold<arith::DivUIOp>(loc, term,
+                                                slicer.getIndex(counter.step));
+    term =
+        builder.createOrFold<arith::MulIOp>(loc, term, slicer.getIndex(stride));
+    instance = instance
+                   ? Value(create<arith::AddIOp>(builder, loc, instance, term))
+                   : term;
+    stride *= counter.count;
+  }
+  return instance;
+}
+
 /// Picks the copy that belongs to the running instance of the scope.
 Address FrameAccess::createScopeFrame(unsigned scopeIndex, unsigned pool) {
   const Scope &scope = facts.scopes[scopeIndex];
@@ -112,31 +154,16 @@ Address FrameAccess::createScopeFrame(unsigned scopeIndex, unsigned pool) {
   if (scope.copies == 1)
     return first;
 
+  Value instance = getInstance(scopeIndex);
   OpBuilder builder(scope.op->getRegion(0));
+  if (Operation *last = instance.getDefiningOp();
+      last && last->getBlock() == builder.getBlock())
+    builder.setInsertionPointAfter(last);
   Location loc = scope.op->getLoc();
   const FramePart &part = layout.getFrame(index, scopeIndex).getPart(pool);
   uint64_t unit = layout.pools[pool].unit;
-  uint64_t stride = layout.getStride(part) / unit;
-  Value shift;
-  if (Value worker = workers.lookup(scopeIndex)) {
-    builder.setInsertionPointAfterValue(worker);
-    shift =
-        create<arith::MulIOp>(builder, loc, worker, slicer.getIndex(stride));
-  }
-  for (const LoopCounter &counter : scope.counters) {
-    auto start = dyn_cast<Value>(counter.first);
-    if (!start)
-      start = create<arith::ConstantOp>(
-          builder, loc, cast<IntegerAttr>(cast<Attribute>(counter.first)));
-    Value term =
-        builder.createOrFold<arith::SubIOp>(loc, counter.variable, start);
-    term = builder.createOrFold<arith::DivUIOp>(loc, term,
-                                                slicer.getIndex(counter.step));
-    term = create<arith::MulIOp>(builder, loc, term, slicer.getIndex(stride));
-    shift =
-        shift ? Value(create<arith::AddIOp>(builder, loc, shift, term)) : term;
-    stride *= counter.count;
-  }
+  Value shift = create<arith::MulIOp>(
+      builder, loc, instance, slicer.getIndex(layout.getStride(part) / unit));
   return {slicer.sliceRange(builder, loc, first, part.footprint.size / unit,
                             shift)};
 }

@@ -25,6 +25,13 @@ public:
   void addArenaArguments();
   /// Adds a placeholder to each scope whose frames are for workers.
   SmallVector<Worker, 0> addWorkers();
+  const ArenaLayout *findOwnArena(unsigned pool) const {
+    return storage.findOwned(index, pool);
+  }
+  /// Creates or checks that arena, for `size` bytes in all, and returns it.
+  Value createArenaWithTail(unsigned pool, Value size);
+  /// Tells apart the running instances of a scope that has several.
+  Value getInstance(unsigned scope);
   Address getAddress(unsigned scope, Place place);
 
   /// The pools of the frames that callers have to pass, in order.
@@ -36,7 +43,7 @@ public:
 private:
   Type getFrameType(const FramePart &part) const;
   Address getFrame(unsigned scope, unsigned pool);
-  Address createBodyFrame(unsigned pool);
+  Address createBodyFrame(unsigned pool, Value size = {});
   Address createScopeFrame(unsigned scope, unsigned pool);
 
   const Layout &layout;
@@ -50,7 +57,7 @@ private:
   /// By scope and pool.
   llvm::SmallDenseMap<std::pair<unsigned, unsigned>, Address> frames;
   /// By scope.
-  DenseMap<unsigned, Value> workers;
+  DenseMap<unsigned, Value> instances;
   /// By pool: the whole of a global arena, for pins.
   DenseMap<unsigned, Value> globals;
   SmallVector<unsigned, 1> argumentPools;

@@ -45,13 +45,15 @@ std::vector<std::vector<Fill>> arena::findFills(const Facts &facts,
   for (auto [owner, procedure] : llvm::enumerate(facts.procedures)) {
     for (auto [index, slot] : llvm::enumerate(procedure.slots)) {
       // Other threads may still be using workgroup memory.
-      if (slot.isWorkgroupMemory || slot.footprint.size == 0 ||
+      if (slot.isWorkgroupMemory ||
+          (slot.footprint.size == 0 && !slot.tailBytes) ||
           (settings.sanitize &&
            isSanitized(slot, facts.program.procedures[owner])))
         continue;
       for (Segment segment : slot.lifetime.getSegments())
         for (Time time : {segment.begin, segment.end})
-          if (auto [op, host] = findBoundary(facts, owner, time, !slot.results);
+          if (auto [op, host] = findBoundary(facts, owner, time,
+                                             !slot.results && !slot.tailBytes);
               op)
             fills[host].push_back({op, unsigned(owner), unsigned(index)});
     }
@@ -78,7 +80,10 @@ void arena::emitFill(OpBuilder &builder, Location loc, Value range,
   if (!pattern)
     return;
   Value element = create<arith::ConstantOp>(builder, loc, pattern);
-  Value begin = slicer.getIndex(0), end = slicer.getIndex(type.getDimSize(0));
+  Value begin = slicer.getIndex(0);
+  Value end = type.hasStaticShape()
+                  ? slicer.getIndex(type.getDimSize(0))
+                  : create<memref::DimOp>(builder, loc, range, begin);
   auto loop = create<scf::ForOp>(builder, loc, begin, end, slicer.getIndex(1));
   OpBuilder body = OpBuilder::atBlockBegin(loop.getBody());
   create<memref::StoreOp>(body, loc, element, range, loop.getInductionVar());

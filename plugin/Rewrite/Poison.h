@@ -22,7 +22,7 @@ struct Fill {
 std::vector<std::vector<Fill>> findFills(const Facts &facts,
                                          const Settings &settings);
 
-/// Sets every bit of `range`, a one-dimensional memref of static shape.
+/// Sets every bit of `range`, a one-dimensional memref.
 void emitFill(OpBuilder &builder, Location loc, Value range, Slicer &slicer);
 
 } // namespace mlir::arena

@@ -14,6 +14,7 @@
 #include "Rewrite/Poison.h"
 #include "Rewrite/Sanitizer.h"
 #include "Rewrite/Storage.h"
+#include "Rewrite/TailAccess.h"
 #include "Support/Compat.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -37,6 +38,7 @@ struct RewriteState {
   std::vector<std::vector<Fill>> fills = {};
   DenseMap<Attribute, Attribute> freeingSpaces{0};
   std::vector<Worker> workers = {};
+  unsigned numTailSlots = 0;
 };
 
 class ProcedureRewriter {
@@ -47,13 +49,17 @@ public:
         layout(state.decision.layout), settings(state.settings), index(index),
         procedure(program.procedures[index]), facts(allFacts[index]),
         slicer(state.slicer),
-        frames(index, state.decision, settings, state.storage, slicer) {}
+        frames(index, state.decision, settings, state.storage, slicer),
+        tails(index, state.decision, frames, slicer, state.numTailSlots) {}
 
   void run();
 
 private:
   void addResultSlots();
-  Address getSlot(unsigned slot);
+  void addPortExtents();
+  Address getSlot(OpBuilder &builder, Location loc, unsigned slot);
+  Value sliceSlot(OpBuilder &builder, Location loc, Address address,
+                  const SlotRequest &slot, uint64_t length);
   Address chooseSlot(OpBuilder &builder, Location loc,
                      const Occupant &occupant);
   void poison(const Fill &fill);
@@ -71,8 +77,11 @@ private:
   const ProcedureFacts &facts;
   Slicer &slicer;
   FrameAccess frames;
+  TailAccess tails;
   /// By slot.
   DenseMap<unsigned, Value> resultSlots;
+  /// By port: the arguments that give its dynamic extents.
+  DenseMap<Value, SmallVector<Value>> portExtents;
 };
 } // namespace
 
@@ -84,15 +93,46 @@ void ProcedureRewriter::addResultSlots() {
   for (unsigned slotIndex : facts.resultSlots) {
     const SlotRequest &slot = facts.slots[slotIndex];
     resultSlots[slotIndex] = appendArgument(
-        procedure, slicer.getRangeType(slot.footprint.size,
-                                       Builder(procedure.op).getI8Type(),
-                                       slot.memorySpace));
+        procedure,
+        slot.tailBytes
+            ? getBytesType(procedure.op->getContext(), slot.memorySpace)
+            : slicer.getRangeType(slot.footprint.size,
+                                  Builder(procedure.op).getI8Type(),
+                                  slot.memorySpace));
   }
 }
 
-Address ProcedureRewriter::getSlot(unsigned slot) {
+void ProcedureRewriter::addPortExtents() {
+  for (const Occupant &occupant : facts.occupants) {
+    if (!occupant.isSite() || program.sites[occupant.index].kind != Site::Port)
+      continue;
+    auto port = cast<BlockArgument>(program.sites[occupant.index].value);
+    auto function = cast<FunctionOpInterface>(procedure.op);
+    for (int64_t left = cast<MemRefType>(port.getType()).getNumDynamicDims();
+         left != 0; --left) {
+      unsigned position = port.getArgNumber();
+      (void)function.insertArgument(position, IndexType::get(port.getContext()),
+                                    {}, port.getLoc());
+      portExtents[port].push_back(function.getArgument(position));
+    }
+  }
+}
+
+/// The first `length` elements at `address`. That of a slot in a tail is
+/// already a memref of just its bytes.
+Value ProcedureRewriter::sliceSlot(OpBuilder &builder, Location loc,
+                                   Address address, const SlotRequest &slot,
+                                   uint64_t length) {
+  return slot.tailBytes ? address.base
+                        : slicer.sliceRange(builder, loc, address, length);
+}
+
+Address ProcedureRewriter::getSlot(OpBuilder &builder, Location loc,
+                                   unsigned slot) {
   if (facts.slots[slot].results)
     return {resultSlots.at(slot)};
+  if (facts.slots[slot].tailBytes)
+    return {tails.getSlot(builder, loc, slot)};
   return frames.getAddress(facts.slots[slot].scope,
                            layout.procedures[index].slots[slot]);
 }
@@ -101,7 +141,7 @@ Address ProcedureRewriter::getSlot(unsigned slot) {
 Address ProcedureRewriter::chooseSlot(OpBuilder &builder, Location loc,
                                       const Occupant &occupant) {
   if (occupant.holders.empty())
-    return getSlot(occupant.firstSlot);
+    return getSlot(builder, loc, occupant.firstSlot);
   auto getPointer = [&](Value buffer) -> Value {
     return create<memref::ExtractAlignedPointerAsIndexOp>(builder, loc, buffer);
   };
@@ -109,11 +149,16 @@ Address ProcedureRewriter::chooseSlot(OpBuilder &builder, Location loc,
   // Later slots serve fewer occupants, so the last is the smallest.
   unsigned slot = occupant.firstSlot + occupant.holders.size();
   uint64_t size = facts.slots[slot].footprint.size;
-  Value chosen = slicer.sliceRange(builder, loc, getSlot(slot), size);
+  Value chosen = sliceSlot(builder, loc, getSlot(builder, loc, slot),
+                           facts.slots[slot], size);
   while (slot-- != occupant.firstSlot) {
-    Value range = slicer.sliceRange(builder, loc, getSlot(slot), size);
+    Value range = sliceSlot(builder, loc, getSlot(builder, loc, slot),
+                            facts.slots[slot], size);
     Value start = getPointer(range), isTaken;
-    Value length = slicer.getIndex(facts.slots[slot].footprint.size);
+    Value length =
+        facts.slots[slot].tailBytes
+            ? create<memref::DimOp>(builder, loc, range, slicer.getIndex(0))
+            : slicer.getIndex(facts.slots[slot].footprint.size);
     for (Value pointer : held) {
       Value isInside = create<arith::CmpIOp>(
           builder, loc, arith::CmpIPredicate::ult,
@@ -132,13 +177,13 @@ Address ProcedureRewriter::chooseSlot(OpBuilder &builder, Location loc,
 void ProcedureRewriter::poison(const Fill &fill) {
   const SlotRequest &slot = allFacts[fill.owner].slots[fill.slot];
   Place place = layout.procedures[fill.owner].slots[fill.slot];
-  Address address =
-      fill.owner == index ? getSlot(fill.slot) : frames.getAddress(0, place);
-  uint64_t unit = slot.results ? 1 : layout.pools[place.pool].unit;
   OpBuilder builder(fill.before);
   Location loc = fill.before->getLoc();
+  Address address = fill.owner == index ? getSlot(builder, loc, fill.slot)
+                                        : frames.getAddress(0, place);
+  uint64_t unit = slot.results ? 1 : layout.pools[place.pool].unit;
   emitFill(builder, loc,
-           slicer.sliceRange(builder, loc, address, slot.footprint.size / unit),
+           sliceSlot(builder, loc, address, slot, slot.footprint.size / unit),
            slicer);
 }
 
@@ -207,9 +252,8 @@ Value ProcedureRewriter::sliceSite(const Occupant &occupant) {
       site.footprint.size / procedure.sizes->getElement(type.getElementType())
                                 .value_or(Footprint{1})
                                 .size;
-  SmallVector<Value> sizes;
-  if (op)
-    sizes = getDynamicSizes(builder, op);
+  SmallVector<Value> sizes =
+      op ? getDynamicSizes(builder, op) : portExtents.lookup(site.value);
   // Such a buffer is the arena, so planning a planned program changes nothing.
   bool isArena = address.offset == 0 && address.base.getType() == type &&
                  type.hasStaticShape() && isSoleTenant(occupant) &&
@@ -220,7 +264,7 @@ Value ProcedureRewriter::sliceSite(const Occupant &occupant) {
   if (isArena)
     buffer.setLoc(loc);
   auto view = buffer.getDefiningOp<memref::ViewOp>();
-  if (view && !sizes.empty())
+  if (view && !sizes.empty() && !site.tailBytes)
     view->setAttr(kSlotBytesAttrName,
                   builder.getI64IntegerAttr(site.footprint.size));
   if (isa_and_present<memref::AllocOp>(op) && !view)
@@ -258,9 +302,12 @@ void ProcedureRewriter::passFrame(unsigned callIndex,
          "a call provides each slot that its callee borrows");
   if (!resultSlots.empty())
     insertCallOperands(call.op, call.op->getNumOperands(), resultSlots);
+  OpBuilder builder(call.op);
+  if (SmallVector<Value> passed = tails.getTailsOfCall(builder, callIndex);
+      !passed.empty())
+    insertCallOperands(call.op, call.op->getNumOperands(), passed);
   if (state.framePools[call.callee].empty())
     return;
-  OpBuilder builder(call.op);
   ArrayRef<Place> places = layout.procedures[index].calls[callIndex];
   SmallVector<Value> ranges;
   for (unsigned pool : state.framePools[call.callee]) {
@@ -279,10 +326,11 @@ void ProcedureRewriter::passFrame(unsigned callIndex,
 }
 
 void ProcedureRewriter::run() {
-  slicer.enter(*procedure.body);
   addResultSlots();
   frames.addArenaArguments();
+  addPortExtents();
   llvm::append_range(state.workers, frames.addWorkers());
+  tails.addTails(portExtents);
   if (settings.sanitize)
     sanitizeProcedure(index, state.decision, settings, frames, slicer);
   if (settings.poison)
@@ -307,9 +355,9 @@ void ProcedureRewriter::run() {
     slotArguments[occupant.call].resize(callee.resultSlots.size());
     size_t position = llvm::lower_bound(callee.resultSlots, occupant.index) -
                       callee.resultSlots.begin();
-    slotArguments[occupant.call][position] =
-        slicer.sliceRange(builder, call.op->getLoc(), address,
-                          callee.slots[occupant.index].footprint.size);
+    slotArguments[occupant.call][position] = sliceSlot(
+        builder, call.op->getLoc(), address, callee.slots[occupant.index],
+        callee.slots[occupant.index].footprint.size);
   }
   for (auto [call, slots] : llvm::enumerate(slotArguments))
     passFrame(call, slots);
@@ -369,9 +417,12 @@ static std::vector<Worker> rewriteProcedures(const Decision &decision,
                    [](const Pool &pool) { return pool.memorySpace; }))
     state.freeingSpaces = findFreeingSpaces(facts);
 
-  for (unsigned procedure : facts.hierarchy.bottomUp)
-    if (facts.procedures[procedure].duration != 0)
-      ProcedureRewriter(procedure, state).run();
+  for (unsigned procedure : facts.hierarchy.bottomUp) {
+    if (facts.procedures[procedure].duration == 0)
+      continue;
+    slicer.enter(*facts.program.procedures[procedure].body);
+    ProcedureRewriter(procedure, state).run();
+  }
   return std::move(state.workers);
 }
 
@@ -388,6 +439,7 @@ void arena::rewrite(const Decision &decision, const Settings &settings) {
     return writeOffsets(decision);
   if (settings.sanitize)
     enableSanitizer(decision.facts.program);
+  addSizeFunctions(decision);
   llvm::for_each(decision.facts.boundsToCheck, checkStatedBound);
   std::vector<Worker> workers = rewriteProcedures(decision, settings);
   eraseDeadCode(decision.facts);

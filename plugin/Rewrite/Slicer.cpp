@@ -158,6 +158,13 @@ Value Slicer::sliceRange(OpBuilder &builder, Location loc, Address address,
   return create<memref::CastOp>(builder, loc, type, slice);
 }
 
+Value Slicer::sliceBytes(OpBuilder &builder, Location loc, Address address,
+                         Value size, Value shift) {
+  Attribute space = cast<MemRefType>(address.base.getType()).getMemorySpace();
+  return view(builder, loc, address, shift,
+              getBytesType(builder.getContext(), space), size);
+}
+
 Value Slicer::sliceBuffer(OpBuilder &builder, Location loc, Address address,
                           MemRefType type, ValueRange dynamicSizes,
                           uint64_t count) {

@@ -41,6 +41,10 @@ public:
   Value sliceRange(OpBuilder &builder, Location loc, Address address,
                    uint64_t length, Value shift = {});
 
+  /// A `memref<?xi8>` of `size` bytes.
+  Value sliceBytes(OpBuilder &builder, Location loc, Address address,
+                   Value size, Value shift = {});
+
   /// A buffer with the shape of `type`, spanning `count` elements. With typed
   /// addressing its layout may differ; `replaceBuffer` allows for that.
   Value sliceBuffer(OpBuilder &builder, Location loc, Address address,
@@ -61,6 +65,11 @@ private:
   /// Unlike their values, new attributes hash close to each other.
   llvm::SmallDenseMap<Attribute, Value, 16> indices;
 };
+
+inline MemRefType getBytesType(MLIRContext *context, Attribute space) {
+  return MemRefType::get({ShapedType::kDynamic}, IntegerType::get(context, 8),
+                         AffineMap(), space);
+}
 
 /// The sizes that the allocation `op` is given for its dynamic dimensions.
 SmallVector<Value> getDynamicSizes(OpBuilder &builder, Operation *op);

@@ -94,8 +94,7 @@ void EventFinder::step(ArrayRef<Segment> from, Operation *op, Segment to,
                        unsigned scope) {
   Segment hull = to;
   for (Segment segment : from)
-    hull = {std::min(hull.begin, segment.begin),
-            std::max(hull.end, segment.end)};
+    hull = getHull(hull, segment);
   SetVector<unsigned> slots;
   for (auto change =
            llvm::lower_bound(changes[scope], std::pair(hull.begin, 0U));

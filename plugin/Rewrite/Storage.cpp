@@ -1,7 +1,7 @@
 //===- Storage.cpp - Creates the arenas themselves ------------------------===//
 //
-// All that depends on the arena mode: a global, an allocation, an `alloca`, an
-// argument or a workgroup attribution, and what has to happen on exit.
+// An arena is a global, an allocation, an `alloca`, an argument or a workgroup
+// attribution. This makes each, and what has to happen to it on exit.
 //
 //===----------------------------------------------------------------------===//
 
@@ -83,7 +83,18 @@ static Value addWorkgroupMemory(gpu::GPUFuncOp kernel, MemRefType type,
   return attribution;
 }
 
-Value Storage::createOwned(const ArenaLayout &arena, Slicer &slicer) const {
+void arena::assertArenaHolds(Value arena, Value size, const Twine &needed,
+                             Slicer &slicer) {
+  Value zero = slicer.getIndex(0);
+  OpBuilder prologue = slicer.getPrologue();
+  Location loc = arena.getParentRegion()->getLoc();
+  assertAtMost(prologue, loc, size,
+               create<memref::DimOp>(prologue, loc, arena, zero),
+               "the arena is too small: it needs " + needed);
+}
+
+Value Storage::createOwned(const ArenaLayout &arena, Slicer &slicer,
+                           Value size) const {
   const Pool &pool = layout.pools[arena.pool];
   const Procedure &owner = program.procedures[arena.roots.front()];
   OpBuilder prologue = slicer.getPrologue();
@@ -95,7 +106,16 @@ Value Storage::createOwned(const ArenaLayout &arena, Slicer &slicer) const {
                               settings.isTyped(), prologue);
   switch (settings.mode) {
   case ArenaMode::Allocate:
-    return create<memref::AllocOp>(prologue, loc, type, alignment);
+    if (!size)
+      return create<memref::AllocOp>(prologue, loc, type, alignment);
+    create<cf::AssertOp>(prologue, loc,
+                         create<arith::CmpIOp>(prologue, loc,
+                                               arith::CmpIPredicate::sge, size,
+                                               slicer.getIndex(0)),
+                         "the size of the arena overflows");
+    return create<memref::AllocOp>(
+        prologue, loc, getBytesType(loc.getContext(), pool.memorySpace), size,
+        alignment);
   case ArenaMode::Stack:
     return create<memref::AllocaOp>(prologue, loc, type, alignment);
   case ArenaMode::Arg:
@@ -106,19 +126,14 @@ Value Storage::createOwned(const ArenaLayout &arena, Slicer &slicer) const {
   }
   Value argument = owner.body->getArgument(0);
   owner.op->setAttr(kStorageAttrName, prologue.getUnitAttr());
-  if (!cast<MemRefType>(argument.getType()).hasStaticShape()) {
-    Value needed = slicer.getIndex(arena.footprint.size);
-    Value given =
-        create<memref::DimOp>(prologue, loc, argument, slicer.getIndex(0));
-    assertAtMost(prologue, loc, needed, given,
-                 "the arena is too small: it needs " +
-                     Twine(arena.footprint.size) + " bytes");
-  }
+  if (!size && !cast<MemRefType>(argument.getType()).hasStaticShape())
+    assertArenaHolds(argument, slicer.getIndex(arena.footprint.size),
+                     Twine(arena.footprint.size) + " bytes", slicer);
   return argument;
 }
 
-Value Storage::materialize(unsigned procedure, unsigned pool,
-                           Slicer &slicer) const {
+Value Storage::materialize(unsigned procedure, unsigned pool, Slicer &slicer,
+                           Value size) const {
   if (auto global = globals.find(pool); global != globals.end()) {
     OpBuilder prologue = slicer.getPrologue();
     auto arena = create<memref::GetGlobalOp>(
@@ -127,8 +142,8 @@ Value Storage::materialize(unsigned procedure, unsigned pool,
     arena->setAttr(kStorageAttrName, prologue.getUnitAttr());
     return arena;
   }
-  const ArenaLayout *arena = owned.lookup({procedure, pool});
-  return arena ? createOwned(*arena, slicer) : Value();
+  const ArenaLayout *arena = findOwned(procedure, pool);
+  return arena ? createOwned(*arena, slicer, size) : Value();
 }
 
 DenseMap<Attribute, Attribute> arena::findFreeingSpaces(const Facts &facts) {

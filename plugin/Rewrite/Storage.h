@@ -17,7 +17,13 @@ public:
   /// Returns, as a value in the prologue of `procedure`, the global arena of
   /// `pool` or else the one that it owns there, or null. An arena that it owns
   /// may be asked for only once.
-  Value materialize(unsigned procedure, unsigned pool, Slicer &slicer) const;
+  /// With a tail, it has the given `size`.
+  Value materialize(unsigned procedure, unsigned pool, Slicer &slicer,
+                    Value size = {}) const;
+  /// The arena of `pool` that `procedure` owns, or null.
+  const ArenaLayout *findOwned(unsigned procedure, unsigned pool) const {
+    return owned.lookup({procedure, pool});
+  }
 
 private:
   struct Global {
@@ -26,7 +32,7 @@ private:
   };
 
   Global createGlobal(const ArenaLayout &arena) const;
-  Value createOwned(const ArenaLayout &arena, Slicer &slicer) const;
+  Value createOwned(const ArenaLayout &arena, Slicer &slicer, Value size) const;
 
   const Program &program;
   const Layout &layout;
@@ -61,6 +67,10 @@ Value addArenaArgument(const Procedure &entry, unsigned position, Type type);
 
 /// Removes arguments, or workgroup attributions, that have no more uses.
 void eraseArguments(const Procedure &procedure, ArrayRef<Value> arguments);
+
+/// Stops the program unless `arena`, an argument, has `size` bytes.
+void assertArenaHolds(Value arena, Value size, const Twine &needed,
+                      Slicer &slicer);
 
 /// Stops the program with `message` unless `value <= limit`, as unsigned.
 void assertAtMost(OpBuilder &builder, Location loc, Value value, Value limit,

@@ -17,8 +17,14 @@ constexpr StringLiteral kStorageAttrName = "arena.storage";
 constexpr StringLiteral kResultArgumentAttrName = "bufferize.result";
 /// If false on an argument, `io-in-arena` leaves its bytes intact.
 constexpr StringLiteral kWritableAttrName = "bufferization.writable";
+/// On a port: the number of the argument whose shape it holds.
+constexpr StringLiteral kShapeOfAttrName = "arena.shape_of";
 /// On a slot of dynamic shape: the most bytes that it spans.
 constexpr StringLiteral kSlotBytesAttrName = "arena.bytes";
+
+/// On a slot of a tail. Two with different numbers share no byte while both are
+/// in use.
+constexpr StringLiteral kTailSlotAttrName = "arena.slot";
 
 } // namespace mlir::arena
 

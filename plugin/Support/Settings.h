@@ -44,6 +44,7 @@ struct Settings {
   uint64_t effortInThousandths = 1000;
   uint64_t alignment = 1;
   Addressing addressing = Addressing::Bytes;
+  bool hasTail = false;
   bool ioInArena = false;
   bool poison = false;
   bool sanitize = false;

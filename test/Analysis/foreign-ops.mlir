@@ -47,6 +47,17 @@ func.func @test(%i: index, %x: i8) -> i8 {
 
 // -----
 
+// So it may be freed under that name.
+// STAYS-ON-HEAP: freed-with-foreign-buffer %a
+func.func @test() {
+  %a = memref.alloc() : memref<8xi8>
+  %same = "npu.fill"(%a) {arena.borrows} : (memref<8xi8>) -> memref<8xi8>
+  memref.dealloc %same : memref<8xi8>
+  return
+}
+
+// -----
+
 // The mark says nothing of when a region runs.
 // STAYS-ON-HEAP: escapes %captured
 // STAYS-ON-HEAP: concurrent-region %inner

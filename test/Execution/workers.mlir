@@ -109,6 +109,24 @@ func.func private @reduce(%n: index) -> f32 {
   return %sum : f32
 }
 
+// Each iteration may give its allocas back.
+// CHECK-LABEL: @stack
+// CHECK: scf.for
+// CHECK: scf.parallel
+// CHECK: memref.alloca
+func.func private @stack() {
+  %c5 = arith.constant 5 : index
+  %n = arith.constant 7 : index
+  scf.forall (%i) in (%n) {
+    %cell = memref.alloca() : memref<i64>
+    %value = func.call @work(%i) : (index) -> i64
+    memref.store %value, %cell[] : memref<i64>
+    %again = memref.load %cell[] : memref<i64>
+    func.call @add(%i, %c5, %again) : (index, index, i64) -> ()
+  }
+  return
+}
+
 // A loop that needs no slot keeps all its parallelism.
 // CHECK-LABEL: @plain
 // CHECK: scf.forall ({{.*}}) in (8)
@@ -134,6 +152,7 @@ func.func @main() {
   %negative = affine.load %counts[4] : memref<5xindex>
   %none = call @reduce(%negative) : (index) -> f32
   vector.print %none : f32
+  call @stack() : () -> ()
   call @plain() : () -> ()
   %results = memref.get_global @results : memref<8x8xi64>
   affine.for %i = 0 to 8 {

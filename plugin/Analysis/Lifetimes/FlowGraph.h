@@ -110,6 +110,7 @@ struct AnalysisContext {
   const Transfers &transfers;
   Concurrency &concurrency;
   Bounds &bounds;
+  Formulas &formulas;
   SymbolTableCollection &symbols;
 };
 

@@ -22,6 +22,10 @@ inline bool covers(Segment outer, Segment inner) {
   return outer.begin <= inner.begin && inner.end <= outer.end;
 }
 
+inline Segment getHull(Segment a, Segment b) {
+  return {std::min(a.begin, b.begin), std::max(a.end, b.end)};
+}
+
 /// A short sorted list of segments. To stay short it fills its smallest holes,
 /// so it may hold more points than it was given, but never fewer.
 class Lifetime {

@@ -309,7 +309,7 @@ void LifetimeSolver::finishArgument(const Node &node, const Site &site,
   auto writable =
       function.getArgAttrOfType<BoolAttr>(number, kWritableAttrName);
   bool &isWritten = result.parameters[number].isWritten;
-  isWritten = node.demands.escape || node.demands.isAddressLent ||
+  isWritten = node.demands.escape || node.demands.isLent ||
               hasUse(node.value, context.symbols, mayWrite);
   bool isKept = isResult || isWritten || node.demands.results ||
                 (writable && !writable.getValue());

@@ -8,7 +8,7 @@ using namespace mlir::arena;
 bool Demands::include(const Demands &other) {
   auto getKey = [&] {
     return std::make_tuple(alignment, results, traffic, escape, veto, isUsed,
-                           isAddressUsed, isAddressLent, isCarried);
+                           isAddressUsed, isLent, isCarried);
   };
   auto before = getKey();
   alignment = std::max(alignment, other.alignment);
@@ -19,7 +19,7 @@ bool Demands::include(const Demands &other) {
   veto = veto ? veto : other.veto;
   isUsed |= other.isUsed;
   isAddressUsed |= other.isAddressUsed;
-  isAddressLent |= other.isAddressLent;
+  isLent |= other.isLent;
   isCarried |= other.isCarried;
   return getKey() != before;
 }

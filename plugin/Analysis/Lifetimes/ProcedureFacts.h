@@ -10,6 +10,7 @@
 
 #include "Analysis/Lifetimes/Lifetime.h"
 #include "Analysis/Sizes/Bounds.h"
+#include "Analysis/Tail/Formulas.h"
 
 namespace mlir::arena {
 
@@ -27,8 +28,8 @@ struct Demands {
   /// Whether the buffer's contents or address matter at all.
   bool isUsed = false;
   bool isAddressUsed = false;
-  /// Whether it may be read or written through a raw address.
-  bool isAddressLent = false;
+  /// Whether it may be read or written out of sight, as through a raw address.
+  bool isLent = false;
   /// Whether it may be passed on to another iteration of a loop.
   bool isCarried = false;
 
@@ -55,6 +56,8 @@ struct SlotRequest {
   /// Indices into `ProcedureFacts::occupants`.
   SmallVector<unsigned, 1> occupants;
   std::optional<uint64_t> pin;
+  /// Set if it goes in the tail. The size of its footprint is then zero.
+  Formula tailBytes = nullptr;
 };
 
 /// A site, or a slot that a call needs for a result, and where it goes.

@@ -118,7 +118,7 @@ void FlowGraphBuilder::scanAddress(Operation *op) {
     auto users = findComparisons(use);
     if (!users) {
       users = findBorrowers(use);
-      demands.isAddressLent = true;
+      demands.isLent = true;
       align(node, kMallocAlignment);
     }
     if (!users) {
@@ -183,8 +183,10 @@ void FlowGraphBuilder::passArgument(OpOperand &argument,
   demands.isCarried = false;
   // A promise stands in for a body that cannot be seen through.
   bool isVouchedFor = demands.escape && program.isSaidToBorrow(argument);
-  if (isVouchedFor)
+  if (isVouchedFor) {
     demands.escape = nullptr;
+    demands.isLent = true;
+  }
   graph.nodes[node].demands.include(demands);
   alignFor(argument, node);
   if (isVouchedFor || !program.procedures[call.callee].isTransparent())

@@ -47,9 +47,11 @@ struct NewBuffer {
   Type elementType;
   std::optional<uint64_t> pin = std::nullopt;
   bool isWorkgroupMemory = false;
+  Formula tailBytes = nullptr;
   /// Whether `live` is complete.
   bool isListed = true;
-  /// The other nodes of its component that are live at its definition.
+  /// The other nodes of its component, all that merges connect it with, that
+  /// are live at its definition.
   SmallVector<unsigned, 2> live = {};
   /// Those of them that it has to keep clear of at run time.
   SmallVector<Value, 0> holders = {};
@@ -92,8 +94,8 @@ private:
   ProcedureFacts &result;
   DominanceInfo dominance;
   llvm::BitVector isSkipped;
-  /// Each buffer of a component has a bit, shared with every 64th one after it.
-  /// By node: its own bit, and those of the buffers that it may hold.
+  /// By node: its own bit, and those of the buffers that it may hold. Buffers
+  /// of one component share a bit from the 64th on, which only adds holders.
   SmallVector<uint64_t> ownBits, heldBits;
   /// The node of each occupant.
   SmallVector<unsigned> occupantNodes;
@@ -111,18 +113,29 @@ NewBuffer SlotSharer::describe(unsigned index) const {
               type.getMemorySpace(),
               type.getElementType(),
               site.pin,
-              site.sharing == Sharing::Workgroup};
+              site.sharing == Sharing::Workgroup,
+              site.tailBytes};
   } else {
     const SlotRequest &slot =
         context.procedures[result.calls[node.call].callee].slots[node.index];
     buffer = {index, slot.footprint, slot.memorySpace, slot.elementType,
               slot.pin};
+    if (slot.tailBytes)
+      buffer.tailBytes = context.formulas.getBytesAtCall(
+          slot.tailBytes, result.calls[node.call].op);
   }
   buffer.footprint.alignment =
       std::max(buffer.footprint.alignment, node.demands.alignment);
   // Only bytes can keep addresses apart.
   if (node.demands.isAddressUsed)
     buffer.footprint.size = std::max<uint64_t>(buffer.footprint.size, 1);
+  if (Formula &bytes = buffer.tailBytes) {
+    bytes = context.formulas.get(
+        {FormulaNode::Max,
+         {bytes, context.formulas.getNumber(buffer.footprint.size)}});
+    // A family in the tail has one formula, so any size serves to weigh it.
+    buffer.footprint.size = kMinSizeWorthChoosing;
+  }
   return buffer;
 }
 
@@ -294,7 +307,7 @@ void SlotSharer::shareInComponent(ArrayRef<unsigned> component) {
     return addSlots(&buffers.front());
   listLiveNodes(component, buffers);
 
-  using Kind = std::tuple<unsigned, Attribute, unsigned>;
+  using Kind = std::tuple<unsigned, Attribute, unsigned, Formula>;
   llvm::MapVector<Kind, Family> families;
   for (NewBuffer &buffer : buffers) {
     if (!findOwnHolders(buffer))
@@ -302,7 +315,7 @@ void SlotSharer::shareInComponent(ArrayRef<unsigned> component) {
     const Node &node = graph.nodes[buffer.node];
     Family &family =
         families[{graph.blocks[node.block].scope, buffer.memorySpace,
-                  llvm::bit_width(buffer.footprint.size)}];
+                  llvm::bit_width(buffer.footprint.size), buffer.tailBytes}];
     // The slots of one call are in use together, before any value holds them.
     bool sharesCall = node.kind == Node::CallSlot && !family.empty() &&
                       graph.nodes[family.back()->node].call == node.call;
@@ -329,7 +342,9 @@ void SlotSharer::addSlots(ArrayRef<NewBuffer *> family) {
               (slot.memorySpace == buffer->memorySpace &&
                slot.scope == graph.blocks[node.block].scope)) &&
              "a family is in one memory space and one scope");
-      slot.footprint.enlarge(buffer->footprint);
+      slot.footprint.enlarge({buffer->tailBytes ? 0 : buffer->footprint.size,
+                              buffer->footprint.alignment});
+      slot.tailBytes = buffer->tailBytes;
       slot.memorySpace = buffer->memorySpace;
       slot.elementType = buffer->elementType;
       slot.pin = buffer->pin;

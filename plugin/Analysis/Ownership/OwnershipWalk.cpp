@@ -33,8 +33,12 @@ bool arena::getOrigins(Value buffer, const Program &program,
     return true;
   }
   // No valid program frees a global or the stack.
-  return getGlobalName(buffer) || isOnStack(buffer) ||
-         program.getSources(buffer, origins);
+  bool isKnown = getGlobalName(buffer) || isOnStack(buffer) ||
+                 program.getSources(buffer, origins);
+  if (Operation *op = buffer.getDefiningOp();
+      op && program.isMarkedAsBorrowing(op))
+    llvm::copy_if(op->getOperands(), std::back_inserter(origins), isBuffer);
+  return isKnown;
 }
 
 //===----------------------------------------------------------------------===//
@@ -200,7 +204,7 @@ bool OwnershipWalk::followCall(const Path &path) {
     SmallVector<Value> flags;
     if (areDefinedTogether(condition.value, path.buffer) &&
         program.getSourcesAcrossCalls(condition.value, flags))
-      for (auto [next, flag] : llvm::zip_equal(paths, flags))
+      for (auto [next, flag] : llvm::zip(paths, flags))
         next.conditions.push_back({flag, condition.holds});
   }
   for (const Path &next : paths)

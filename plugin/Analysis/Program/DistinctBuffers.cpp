@@ -27,7 +27,7 @@ using namespace mlir;
 using namespace mlir::arena;
 
 constexpr size_t kMaxGoalsPerProof = 1024;
-constexpr unsigned kMaxViewsInCallee = 32;
+constexpr unsigned kMaxViewsInChain = 32;
 
 /// Callers outside the module pass nothing else that lies in an arena.
 static bool isArena(Value value) {
@@ -87,7 +87,7 @@ DistinctBuffers::lookThroughCall(Bytes bytes) const {
       returned.empty())
     return std::nullopt;
   std::optional<Bytes> inner = bytes.of(returned.front());
-  for (unsigned step = 0; inner && step != kMaxViewsInCallee; ++step) {
+  for (unsigned step = 0; inner && step != kMaxViewsInChain; ++step) {
     if (auto argument = dyn_cast<BlockArgument>(inner->buffer))
       return inner->of(call->getOperand(argument.getArgNumber()));
     if (getGlobalName(inner->buffer))
@@ -125,8 +125,24 @@ bool DistinctBuffers::isDefinedBefore(Value earlier, Value later) {
   return dominance.properlyDominates(earlier, op);
 }
 
+/// The number of the slot of a tail that `value` is a view of, or null.
+static Attribute findTailSlot(Value value) {
+  for (unsigned step = 0; value && step != kMaxViewsInChain; ++step) {
+    Value source = getViewSource(value);
+    if (source)
+      if (Attribute number =
+              value.getDefiningOp()->getDiscardableAttr(kTailSlotAttrName))
+        return number;
+    value = source;
+  }
+  return {};
+}
+
 bool DistinctBuffers::reduce(Bytes lhs, Bytes rhs,
                              SmallVectorImpl<Goal> &goals) {
+  if (Attribute left = findTailSlot(lhs.buffer))
+    if (Attribute right = findTailSlot(rhs.buffer); right && right != left)
+      return true;
   StringAttr leftGlobal = getGlobalName(lhs.buffer);
   StringAttr rightGlobal = getGlobalName(rhs.buffer);
   if (leftGlobal && rightGlobal && leftGlobal != rightGlobal)

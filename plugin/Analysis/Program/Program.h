@@ -57,6 +57,8 @@ struct Procedure {
   bool isTransparent() const { return !isReplaceable && !isResumable; }
 };
 
+struct FormulaNode;
+
 /// A buffer that could be given a slot.
 struct Site {
   enum Kind : uint8_t { Heap, Port, WorkgroupAttribution };
@@ -69,6 +71,8 @@ struct Site {
   Footprint footprint = {};
   std::optional<Skip> skip = std::nullopt;
   std::optional<uint64_t> pin = std::nullopt;
+  /// Set if it goes in the tail. The size of its footprint is then zero.
+  const FormulaNode *tailBytes = nullptr;
 };
 
 /// One buffer that an op may free. Only `bufferization.dealloc` has several.

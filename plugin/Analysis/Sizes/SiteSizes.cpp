@@ -17,17 +17,21 @@ using namespace mlir::arena;
 /// Every size that went through an i32 has a bound, but not one to reserve.
 constexpr uint64_t kMaxInferredSize = uint64_t(256) << 20;
 
-static SlotNeeds getNeeds(const Site &site) {
-  if (site.kind == Site::Heap)
-    return getSlotNeeds(site.value.getDefiningOp());
+/// What a port or a workgroup attribution states under that name.
+static Attribute getArgumentAttr(const Site &site, StringRef name) {
   auto argument = cast<BlockArgument>(site.value);
   auto function = cast<FunctionOpInterface>(argument.getOwner()->getParentOp());
   unsigned number = argument.getArgNumber();
-  return {readAlignment(site.kind == Site::Port
-                            ? function.getArgAttr(number, "llvm.align")
-                            : getListedAttr(function, "workgroup_attrib_attrs",
-                                            number - function.getNumArguments(),
-                                            "llvm.align"))};
+  if (site.kind == Site::Port)
+    return function.getArgAttr(number, name);
+  return getListedAttr(function, "workgroup_attrib_attrs",
+                       number - function.getNumArguments(), name);
+}
+
+static SlotNeeds getNeeds(const Site &site) {
+  if (site.kind == Site::Heap)
+    return getSlotNeeds(site.value.getDefiningOp());
+  return {readAlignment(getArgumentAttr(site, "llvm.align"))};
 }
 
 /// Whether `test` holds for each use of `buffer`, and of those of its views
@@ -100,13 +104,9 @@ static std::optional<SkipReason> measure(Site &site, const Program &program,
 }
 
 static LogicalResult readPin(Site &site, const Settings &settings) {
-  Attribute attribute;
-  if (Operation *op = site.value.getDefiningOp())
-    attribute = op->getDiscardableAttr(kOffsetAttrName);
-  else if (site.kind == Site::Port)
-    attribute = getListedAttr(
-        site.value.getParentBlock()->getParentOp(), "arg_attrs",
-        cast<BlockArgument>(site.value).getArgNumber(), kOffsetAttrName);
+  Operation *op = site.value.getDefiningOp();
+  Attribute attribute = op ? op->getDiscardableAttr(kOffsetAttrName)
+                           : getArgumentAttr(site, kOffsetAttrName);
   if (!attribute)
     return success();
   auto fail = [&] {

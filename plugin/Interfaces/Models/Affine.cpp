@@ -7,6 +7,7 @@
 
 #include "Interfaces/Models/ControlEdges.h"
 #include "Interfaces/Models/ModelTable.h"
+#include "Interfaces/Models/Workers.h"
 #include "Support/Compat.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 
@@ -79,7 +80,7 @@ struct AffineParallelModel : RegionModel<AffineParallelModel> {
   bool canLimitWorkers(Operation *op) const {
     auto loop = cast<affine::AffineParallelOp>(op);
     return op->getNumResults() == 0 && loop.getNumDims() != 0 &&
-           llvm::all_of(loop.getSteps(), llvm::isInt<32>);
+           !hasAlloca(op) && llvm::all_of(loop.getSteps(), llvm::isInt<32>);
   }
 
   /// The body needs affine variables, so each dimension stays a loop, and the

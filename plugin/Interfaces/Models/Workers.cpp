@@ -6,7 +6,8 @@
 //   parallel (worker) { for (number in the worker's share) { body } }
 //
 // A worker's partial reduction would need a neutral element, and would sum
-// floats in another order. So a loop that reduces runs in rounds instead:
+// floats in another order. And allocas would pile up in a worker's loop.
+// So a loop that has either runs in rounds instead:
 //
 //   for (first in steps of count) { parallel (worker) { body; reduce } }
 //
@@ -14,8 +15,10 @@
 
 #include "Interfaces/Models/Workers.h"
 #include "Support/Compat.h"
+#include "Support/Nested.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
@@ -40,8 +43,9 @@ private:
   }
   /// `arith.ceildivui` would need `arith-expand` in the user's lowering.
   Value divideUp(Value dividend, Value divisor) {
-    Value most = apply<arith::SubIOp>(divisor, one);
-    return apply<arith::DivUIOp>(apply<arith::AddIOp>(dividend, most), divisor);
+    Value rest = apply<arith::RemUIOp>(dividend, divisor);
+    return apply<arith::AddIOp>(apply<arith::DivUIOp>(dividend, divisor),
+                                apply<arith::MinUIOp>(rest, one));
   }
   void defineVariables(Value number);
 
@@ -116,7 +120,7 @@ Value WorkerLimiter::runInShares() {
 Value WorkerLimiter::runInRounds() {
   auto rounds =
       create<scf::ForOp>(builder, loc, zero, numIterations, numWorkers,
-                         cast<scf::ParallelOp>(loop).getInitVals());
+                         loop->getOperands().take_back(loop->getNumResults()));
   builder.setInsertionPointToStart(rounds.getBody());
   Value first = rounds.getInductionVar();
   Value size = apply<arith::MinUIOp>(apply<arith::SubIOp>(numIterations, first),
@@ -125,22 +129,30 @@ Value WorkerLimiter::runInRounds() {
       builder, loc, ValueRange(zero), ValueRange(size), ValueRange(one),
       ValueRange(rounds.getRegionIterArgs()));
   workers->setDiscardableAttrs(loop->getDiscardableAttrDictionary());
-  create<scf::YieldOp>(builder, loc, workers.getResults());
-
   Block *round = workers.getBody();
-  round->clear();
   Value worker = round->getArgument(0);
+  bool reduces = loop->getNumResults() != 0;
+  if (reduces) {
+    create<scf::YieldOp>(builder, loc, workers.getResults());
+    round->clear();
+  }
   builder.setInsertionPointToStart(round);
   defineVariables(apply<arith::AddIOp>(first, worker));
-  round->getOperations().splice(round->end(), body.getOperations());
+  round->getOperations().splice(
+      builder.getInsertionPoint(), body.getOperations(), body.begin(),
+      reduces ? body.end() : body.getTerminator()->getIterator());
   loop->replaceAllUsesWith(rounds);
   loop->erase();
   return worker;
 }
 
+bool arena::hasAlloca(Operation *loop) {
+  return anyNested(loop, llvm::IsaPred<memref::AllocaOp>);
+}
+
 Value arena::limitParallelLoop(Operation *loop, ArrayRef<Induction> inductions,
                                OpBuilder &builder, unsigned count) {
   WorkerLimiter limiter(loop, inductions, builder, count);
-  return loop->getNumResults() == 0 ? limiter.runInShares()
-                                    : limiter.runInRounds();
+  return loop->getNumResults() == 0 && !hasAlloca(loop) ? limiter.runInShares()
+                                                        : limiter.runInRounds();
 }

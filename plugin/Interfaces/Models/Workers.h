@@ -7,6 +7,8 @@
 
 namespace mlir::arena {
 
+bool hasAlloca(Operation *loop);
+
 /// `limitWorkers` for an `scf.parallel`, or an `scf.forall` without results.
 Value limitParallelLoop(Operation *loop, ArrayRef<Induction> inductions,
                         OpBuilder &builder, unsigned count);

@@ -340,7 +340,9 @@ class Chart {
 
   drawLimits() {
     const { arena, budget, context } = this;
-    const limits = arena.optimal
+    const limits = arena.tail
+      ? [["size as drawn", arena.size, "ink"], ["start of the tail", arena.tail.offset, "good"]]
+      : arena.optimal
       ? [["size = lower bound", arena.size, "good"]]
       : [["size", arena.size, "ink"], ["lower bound", arena.lower_bound, "good"]];
     if (budget !== undefined) limits.push(["budget", budget, "bad"]);

@@ -69,7 +69,7 @@ function describe(buffer) {
   const list = (items) => items.slice(0, 6).join(", ") + (items.length > 6 ? ", …" : "");
   const facts = [
     ["Type", buffer.type],
-    ["Size", bytes(buffer.size)],
+    ["Size", buffer.formula ? `${buffer.formula}: ${bytes(buffer.size)} as drawn` : bytes(buffer.size)],
     ["Offset", `${formatNumber(buffer.offset)}, aligned to ${formatNumber(buffer.alignment)}`],
     ["Lifetime", list(buffer.lifetime.map(([begin, end]) => `[${begin}, ${end})`))],
     ["Function", buffer.function],
@@ -156,7 +156,7 @@ function showAllocas() {
 
 function showFigures(arena, overrun) {
   const figures = [
-    ["Size", bytes(arena.size), overrun ? "bad" : ""],
+    [arena.tail ? "Without the tail" : "Size", bytes(arena.size), overrun ? "bad" : ""],
     arena.optimal
       ? ["Lower bound", "met: optimal", "good"]
       : ["Lower bound", bytes(arena.lower_bound), ""],
@@ -176,6 +176,25 @@ function showOverrun(overrun) {
   if (!overrun) return;
   byId("overrun-message").textContent = overrun.message;
   byId("remedies").replaceChildren(...overrun.remedies.map((text) => element("li", {}, `${text}.`)));
+}
+
+function showTail({ tail }) {
+  byId("tail").hidden = !tail;
+  if (!tail) return;
+  const title = `In the tail: ${count(tail.buffers.length, "buffer")}, sized on each call`;
+  fillTable(byId("tail"), title, ["Buffer", "Bytes"], tail.buffers, (buffer) =>
+    element("tr", {}, allocationCell(buffer), element("td", {}, buffer.formula)),
+  );
+  const names = tail.variables.map(({ name }) => name).join(" = ");
+  const example = names ? ` It is drawn for ${names} = ${tail.example_value}.` : "";
+  byId("tail").firstChild.after(element("p", {}, `The arena takes ${tail.arena_size} bytes.${example}`));
+}
+
+// The arena as it is drawn: with its tail, at the sizes of the example.
+function withTail(arena) {
+  if (!arena.tail) return arena;
+  const { example_arena_size: size, buffers } = arena.tail;
+  return { ...arena, size, buffers: [...arena.buffers, ...buffers] };
 }
 
 // Gives each element type a color, and returns the color of a buffer.
@@ -204,7 +223,9 @@ function showArena(index) {
   showOverrun(overrun);
   // A budget that several arenas share is no address in any one of them.
   const budget = overrun?.arenas.length === 1 ? overrun.allowed : undefined;
-  chart.load(arena, budget, showLegend(arena));
+  const drawn = withTail(arena);
+  chart.load(drawn, budget, showLegend(drawn));
+  showTail(arena);
   const atPeak = [...chart.atPeak];
   const which = arena.peak.times.length > 1 ? "first peak" : "peak";
   const title = `Live at the ${which}: ${count(atPeak.length, "buffer")}, ${bytes(arena.peak.size)}`;
