@@ -8,6 +8,8 @@
 
 #include "Support/Footprint.h"
 #include "Support/Compat.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"
 
 using namespace mlir;

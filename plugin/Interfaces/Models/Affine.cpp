@@ -79,8 +79,14 @@ struct AffineParallelModel : RegionModel<AffineParallelModel> {
   }
   bool canLimitWorkers(Operation *op) const {
     auto loop = cast<affine::AffineParallelOp>(op);
+    // A worker's longer step must not wrap an index of 32 bits.
+    auto leavesRoom = [](AffineExpr end) {
+      auto constant = dyn_cast<AffineConstantExpr>(end);
+      return !constant || llvm::isInt<31>(constant.getValue());
+    };
     return op->getNumResults() == 0 && loop.getNumDims() != 0 &&
-           !hasAlloca(op) && llvm::all_of(loop.getSteps(), llvm::isInt<32>);
+           !hasAlloca(op) && llvm::all_of(loop.getSteps(), llvm::isInt<16>) &&
+           llvm::all_of(loop.getUpperBoundsMap().getResults(), leavesRoom);
   }
 
   /// The body needs affine variables, so each dimension stays a loop, and the
