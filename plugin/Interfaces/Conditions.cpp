@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Interfaces/Conditions.h"
+#include "Interfaces/Integers.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -81,6 +82,22 @@ std::optional<Condition> arena::getEntryCondition(Block *block) {
                         : nullptr)
     return Condition{branch.getCondition(), branch.getTrueDest() == block};
   return std::nullopt;
+}
+
+SmallVector<EntryTest> arena::getEntryTests(Region &region) {
+  Operation *op = region.getParentOp();
+  SmallVector<EntryTest> tests;
+  for (const LoopDimension &loop : getLoopDimensions(op))
+    if (loop.lower.value && loop.upper.value && !loop.isUnsigned &&
+        loop.variable.getParentRegion() == &region)
+      tests.push_back({loop.lower.value, loop.upper.value, false, true});
+  if (auto choice = dyn_cast<scf::IndexSwitchOp>(op))
+    for (auto [number, arm] :
+         llvm::zip_equal(choice.getCases(), choice.getCaseRegions()))
+      if (&arm == &region || &choice.getDefaultRegion() == &region)
+        tests.push_back({choice.getArg(), Builder(op).getIndexAttr(number),
+                         true, &arm == &region});
+  return tests;
 }
 
 std::optional<Condition> arena::getEdgeCondition(OpOperand &edge, Value merge) {

@@ -44,6 +44,18 @@ std::optional<Condition> getAssertedCondition(Operation *op);
 /// What the branch that leads to `block` has tested.
 std::optional<Condition> getEntryCondition(Block *block);
 
+/// A test that an op makes by itself, with no i1 value: `left == right`, or
+/// else `left < right` as signed.
+struct EntryTest {
+  OpFoldResult left;
+  OpFoldResult right;
+  bool isEquality;
+  bool holds;
+};
+
+/// What a loop or a switch has tested before it runs `region` at all.
+SmallVector<EntryTest> getEntryTests(Region &region);
+
 /// The nearest condition that is met when `edge` passes its value to a merge.
 /// Naming the `merge` may give a nearer one.
 std::optional<Condition> getEdgeCondition(OpOperand &edge, Value merge = {});

@@ -203,15 +203,14 @@ static StringRef findObstacleToTail(const ArenaPlanOptions &options) {
 
 bool arena::hasTail(const ArenaPlanOptions &options) {
   if (options.tail != "auto")
-    return options.tail == "true" || options.tail == "1" ||
-           options.tail.empty();
+    return options.tail == "true" || options.tail == "1";
   // A budget promises a size, which a tail could exceed.
   return options.arenaMode == "allocate" && options.budget.empty() &&
          findObstacleToTail(options).empty();
 }
 
 LogicalResult OptionParser::parseTail() {
-  if (!llvm::is_contained<StringRef>({"auto", "true", "false", "1", "0", ""},
+  if (!llvm::is_contained<StringRef>({"auto", "true", "false", "1", "0"},
                                      options.tail))
     return fail("tail") << "'" << options.tail
                         << "' is not one of auto, true, false";

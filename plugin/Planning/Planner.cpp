@@ -107,7 +107,8 @@ static void boundTierOverruns(Decision &decision, const Settings &settings) {
       if (!layout->pools[arena.pool].memorySpace &&
           llvm::is_contained(arena.roots, first.roots.front()))
         bound = arena.lowerBound;
-    // That bound may include padding, of which each further tier saves one.
+    // What the other tiers can take comes off. So does one alignment for each,
+    // since a tier's last slot needs no padding after it.
     for (auto [index, other] : llvm::enumerate(settings.tiers))
       if (index != *tier)
         bound -= std::min(
@@ -142,8 +143,8 @@ FailureOr<Decision> arena::decide(Facts facts, const Settings &settings) {
     if (failed(layout))
       return failure();
     std::vector<Overrun> overruns = findOverruns(*layout, settings);
-    if (overruns.empty() ||
-        (!strategy.aimsAtBudget && !strategy.fillsTiersBySize)) {
+    bool dependsOnLimit = strategy.aimsAtBudget || strategy.fillsTiersBySize;
+    if (overruns.empty() || !dependsOnLimit) {
       decision.layout = std::move(*layout);
       decision.overruns = std::move(overruns);
     }

@@ -1,7 +1,8 @@
 //===- Tiers.cpp - Chooses what goes in a fast memory ---------------------===//
 //
-// A greedy choice. A tree over time keeps the bytes that are live, so that each
-// candidate is tested in logarithmic time.
+// LayoutBuilder ranks the candidates, and the first that fit are taken. A tree
+// over time keeps the bytes that are live, so that each candidate is tested in
+// logarithmic time.
 //
 //===----------------------------------------------------------------------===//
 

@@ -59,6 +59,12 @@ Value FormulaEmitter::emitNode(const FormulaNode &node,
     return create<arith::ConstantOp>(builder, loc, node.constant);
   case FormulaNode::Computed:
     return repeat(node.op, builder, loc, operands);
+  case FormulaNode::Equal:
+    return create<arith::CmpIOp>(builder, loc, arith::CmpIPredicate::eq,
+                                 operands[0], operands[1]);
+  case FormulaNode::Less:
+    return create<arith::CmpIOp>(builder, loc, arith::CmpIPredicate::slt,
+                                 operands[0], operands[1]);
   case FormulaNode::Extent:
     return create<memref::DimOp>(builder, loc, Value(node.parameter),
                                  getIndex(node.number));

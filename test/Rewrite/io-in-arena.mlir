@@ -19,7 +19,7 @@ func.func @layers(%in: memref<8xi8>, %i: index, %out: memref<8xi8> {bufferize.re
 
 // -----
 
-// expected-error @below {{io-in-arena cannot place argument 0: it needs a static shape}}
+// expected-error @below {{io-in-arena cannot place argument 0: it needs the identity layout, and a static shape or an arena.max_shape}}
 func.func @dynamic(%in: memref<?xi8>) {
   return
 }

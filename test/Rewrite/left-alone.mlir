@@ -1,7 +1,7 @@
 // What is not planned stays exactly as it was, and arena-analyze changes nothing.
 
 // RUN: %arena-opt %s > %t.before
-// RUN: %arena-opt %s -p 'builtin.module(arena-plan)' | diff %t.before -
+// RUN: %arena-opt %s -p 'builtin.module(arena-plan{tail=false})' | diff %t.before -
 // RUN: %arena-opt %S/arena-modes.mlir > %t.before
 // RUN: %arena-opt %S/arena-modes.mlir -p 'builtin.module(arena-analyze{poison})' 2>/dev/null | diff %t.before -
 

@@ -65,6 +65,10 @@ static Estimate estimateNode(const FormulaNode &node,
     return {0, node.constant};
   case FormulaNode::Computed:
     return {0, foldWith(node.op, operands)};
+  case FormulaNode::Equal:
+  case FormulaNode::Less:
+    // Only guards read these.
+    return {};
   case FormulaNode::Extent:
     return {getLeaf(&node)};
   case FormulaNode::Clamped: {
@@ -143,6 +147,10 @@ static std::string describeNode(const FormulaNode &node,
   }
   case FormulaNode::Computed:
     return describeComputation(node.op, operands);
+  case FormulaNode::Equal:
+    return llvm::join(operands, " == ");
+  case FormulaNode::Less:
+    return llvm::join(operands, " < ");
   case FormulaNode::Clamped:
     return operands[0];
   case FormulaNode::Sum:

@@ -244,11 +244,15 @@ Formula Formulas::atCall(Formula formula, Operation *call) {
   return restated.at(formula);
 }
 
+Formula Formulas::guard(Formula count, const Guards &guards) {
+  for (auto [flag, holds] : guards)
+    count = get({FormulaNode::Guarded, {flag, count}, holds});
+  return count;
+}
+
 Formula Formulas::getBytesAtCall(Formula bytes, Operation *call) {
   bytes = atCall(bytes, call);
-  for (auto [condition, holds] : bindings[call].guards)
-    bytes = get({FormulaNode::Guarded, {condition, bytes}, holds});
-  return bytes;
+  return guard(bytes, bindings[call].guards);
 }
 
 SmallVector<Formula> arena::listNodes(ArrayRef<Formula> roots) {

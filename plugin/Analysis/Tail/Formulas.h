@@ -28,6 +28,9 @@ struct FormulaNode {
     Literal,
     /// The result of `op`, with other operands.
     Computed,
+    /// Whether two integers are equal, or the first is less as signed.
+    Equal,
+    Less,
 
     // The rest are counts.
 
@@ -65,11 +68,14 @@ struct FormulaNode {
 /// the greatest of a few polynomials.
 class Formulas {
 public:
+  /// Flags, each with the value that it has.
+  using Guards = SmallVector<std::pair<Formula, bool>, 0>;
+
   /// What a call makes of the formulas of its callee.
   struct Binding {
     DenseMap<Formula, Formula> arguments;
     /// The conditions without which the call does not run.
-    SmallVector<std::pair<Formula, bool>, 0> guards;
+    Guards guards;
   };
 
   /// Any kind of node. Its operands must come from here.
@@ -83,6 +89,8 @@ public:
   Formula multiply(Formula lhs, Formula rhs) {
     return get({FormulaNode::Product, {lhs, rhs}});
   }
+  /// `count` if all `guards` hold, and otherwise zero.
+  Formula guard(Formula count, const Guards &guards);
 
   /// Restates a formula of a callee over the parameters of its caller.
   Formula atCall(Formula formula, Operation *call);

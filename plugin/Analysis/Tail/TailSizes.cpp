@@ -13,6 +13,7 @@
 #include "Interfaces/Aliasing.h"
 #include "Interfaces/Calls.h"
 #include "Interfaces/Repeatable.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -25,6 +26,7 @@ constexpr uint64_t kMaxActivations = 4096;
 constexpr unsigned kMaxCallDepth = 64;
 constexpr unsigned kMaxFormulaDepth = 128;
 constexpr size_t kMaxMergedValues = 4096;
+constexpr size_t kMaxConditions = 128;
 /// An extent that is not known on entry may count at a bound up to this.
 constexpr int64_t kMaxTileExtent = 1024;
 
@@ -55,7 +57,9 @@ public:
   }
   /// Null if they are not known on entry.
   Formula getBytes(const Site &site, uint64_t elementSize, uint64_t padding);
-  SmallVector<std::pair<Formula, bool>, 0> getGuards(Operation *op);
+  /// What is known on entry of whether `op` runs, with `edge` being met.
+  Formulas::Guards getGuards(Operation *op,
+                             std::optional<Condition> edge = std::nullopt);
 
 private:
   /// A scalar has no dimension.
@@ -72,7 +76,8 @@ private:
                         bool isExact);
   Formula getDefinedExtent(Value buffer, unsigned dim, bool isExact);
   Formula getComputed(Value value);
-  Formula getScalarBound(Value value);
+  Formula getLoopEnd(Value value);
+  Formula getOperand(OpFoldResult operand, Type type);
   Formula toCount(Formula value) {
     return value ? formulas.get({FormulaNode::Clamped, {value}}) : nullptr;
   }
@@ -141,21 +146,30 @@ Formula TailSizer::get(Value value, unsigned dim, bool isExact) {
 
 /// Merges pass a size on unchanged, so their cycles do no harm.
 Formula TailSizer::getOverMerges(Value value, unsigned dim, bool isExact) {
-  SetVector<Value> values;
+  if (!getMergeSources(value))
+    return getAtSource(value, dim, isExact);
+  SetVector<Value> merges;
   SetVector<Formula> options;
-  values.insert(value);
-  for (size_t next = 0; next < values.size(); ++next) {
-    if (auto sources = getMergeSources(values[next]);
-        sources && next < kMaxMergedValues) {
-      for (OpOperand *source : *sources)
-        values.insert(source->get());
-      continue;
-    }
-    Formula option = next == 0 ? getAtSource(value, dim, isExact)
-                               : get(values[next], dim, isExact);
-    if (!option || next >= kMaxMergedValues)
+  merges.insert(value);
+  for (size_t next = 0; next < merges.size(); ++next) {
+    if (next >= kMaxMergedValues)
       return nullptr;
-    options.insert(option);
+    auto sources = getMergeSources(merges[next]);
+    for (OpOperand *source : *sources) {
+      if (getMergeSources(source->get())) {
+        merges.insert(source->get());
+        continue;
+      }
+      Formula option = get(source->get(), dim, isExact);
+      if (!option)
+        return nullptr;
+      // A number that is not chosen may be any, unlike a buffer's extent.
+      if (!isExact && dim == kScalar)
+        option = formulas.guard(
+            option, getGuards(source->getOwner(),
+                              getEdgeCondition(*source, merges[next])));
+      options.insert(option);
+    }
   }
   if (options.size() == 1)
     return options.front();
@@ -181,7 +195,9 @@ Formula TailSizer::getAtSource(Value value, unsigned dim, bool isExact) {
     return getDefinedExtent(value, dim, isExact);
   if (std::optional<Dimension> measured = getMeasuredDimension(value))
     return get(measured->first, measured->second, isExact);
-  return isExact ? nullptr : getScalarBound(value);
+  if (Value stored = getLoadedValue(value))
+    return get(stored, kScalar, isExact);
+  return isExact ? nullptr : getLoopEnd(value);
 }
 
 Formula TailSizer::getParameter(BlockArgument parameter, unsigned dim) {
@@ -262,33 +278,51 @@ Formula TailSizer::getComputed(Value value) {
              : formulas.get(std::move(node));
 }
 
-/// The end of the loop that `value` counts, or one side of a minimum.
-Formula TailSizer::getScalarBound(Value value) {
-  SmallVector<Value> limits;
-  if (Operation *op = value.getDefiningOp()) {
-    std::optional<Extremum> least = getExtremum(op);
-    if (least && least->isMin)
-      for (AffineExpr expr : least->map.getResults())
-        if (auto operand = dyn_cast<AffineDimExpr>(expr))
-          limits.push_back(least->operands[operand.getPosition()]);
-  } else {
-    for (const LoopDimension &loop :
-         getLoopDimensions(value.getParentBlock()->getParentOp()))
-      if (auto end = dyn_cast_if_present<Value>(loop.upper.value);
-          end && loop.variable == value && !loop.isUnsigned)
-        limits.push_back(end);
-  }
-  for (Value limit : limits)
-    if (Formula bound = get(limit, kScalar, /*isExact=*/false))
-      return bound;
+/// The end of the loop that `value` counts.
+Formula TailSizer::getLoopEnd(Value value) {
+  for (const LoopDimension &loop :
+       getLoopDimensions(value.getParentBlock()->getParentOp()))
+    if (auto end = dyn_cast_if_present<Value>(loop.upper.value);
+        end && loop.variable == value && !loop.isUnsigned)
+      return get(end, kScalar, /*isExact=*/false);
   return nullptr;
 }
 
-SmallVector<std::pair<Formula, bool>, 0> TailSizer::getGuards(Operation *op) {
-  SmallVector<std::pair<Formula, bool>, 0> guards;
-  for (Condition condition : getDominatingConditions(op->getBlock(), dominance))
+Formula TailSizer::getOperand(OpFoldResult operand, Type type) {
+  if (auto value = dyn_cast<Value>(operand))
+    return getExact(value);
+  FormulaNode node{FormulaNode::Literal};
+  node.constant = IntegerAttr::get(type, *getConstantIntValue(operand));
+  return formulas.get(std::move(node));
+}
+
+Formulas::Guards TailSizer::getGuards(Operation *op,
+                                      std::optional<Condition> edge) {
+  Formulas::Guards guards;
+  auto conditions = getDominatingConditions(op->getBlock(), dominance);
+  if (edge)
+    conditions.push_back(*edge);
+  for (size_t next = 0; next < std::min(conditions.size(), kMaxConditions);
+       ++next) {
+    Condition condition = conditions[next];
     if (Formula flag = getExact(condition.value))
       guards.emplace_back(flag, condition.holds);
+    else if (auto ways = splitCondition(condition); ways && ways->size() == 1)
+      conditions.append(ways->front());
+  }
+  for (Region *region = op->getParentRegion();
+       !region->getParentOp()->hasTrait<OpTrait::IsIsolatedFromAbove>();
+       region = region->getParentRegion()) {
+    for (auto [left, right, isEquality, holds] : getEntryTests(*region)) {
+      if (getConstantIntValue(left) && getConstantIntValue(right))
+        continue;
+      Type type = cast<Value>(isa<Value>(left) ? left : right).getType();
+      FormulaNode test{isEquality ? FormulaNode::Equal : FormulaNode::Less,
+                       {getOperand(left, type), getOperand(right, type)}};
+      if (!llvm::is_contained(test.operands, nullptr))
+        guards.emplace_back(formulas.get(std::move(test)), holds);
+    }
+  }
   return guards;
 }
 
@@ -309,9 +343,7 @@ Formula TailSizer::getBytes(const Site &site, uint64_t elementSize,
   Formula bytes = formulas.add(formulas.get(std::move(product)),
                                formulas.getNumber(padding));
   // A size that is never allocated may be any number.
-  for (auto [flag, holds] : getGuards(site.value.getDefiningOp()))
-    bytes = formulas.get({FormulaNode::Guarded, {flag, bytes}, holds});
-  return bytes;
+  return formulas.guard(bytes, getGuards(site.value.getDefiningOp()));
 }
 
 void arena::sizeTail(ArrayRef<TailCandidate> candidates, Program &program,
