@@ -87,7 +87,7 @@ std::optional<Condition> arena::getEntryCondition(Block *block) {
 SmallVector<EntryTest> arena::getEntryTests(Region &region) {
   Operation *op = region.getParentOp();
   SmallVector<EntryTest> tests;
-  for (const LoopDimension &loop : getLoopDimensions(op))
+  for (LoopDimension &loop : getLoopDimensions(op))
     if (loop.lower.value && loop.upper.value && !loop.isUnsigned &&
         loop.variable.getParentRegion() == &region)
       tests.push_back({loop.lower.value, loop.upper.value, false, true});

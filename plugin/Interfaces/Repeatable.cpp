@@ -1,7 +1,8 @@
 //===- Repeatable.cpp - Arithmetic that can be done earlier ---------------===//
 //
 // A size is computed on entry, before the tests that guard it in the program.
-// So a copy must not divide by zero, nor promise not to overflow.
+// So a copy must not divide by zero, nor promise not to overflow. And it has to
+// give the same bits, which neither fast math nor a library's `exp` promises.
 //
 //===----------------------------------------------------------------------===//
 
@@ -46,10 +47,18 @@ bool arena::isRepeatable(Operation *op) {
     return false;
   if (std::optional<Extremum> extremum = getExtremum(op))
     return !mayDivideByZero(extremum->map);
+  if (auto flags = dyn_cast<arith::ArithFastMathInterface>(op))
+    if (auto attr = flags.getFastMathFlagsAttr();
+        attr && attr.getValue() != arith::FastMathFlags::none)
+      return false;
+  StringRef dialect = op->getName().getDialectNamespace();
+  if (dialect == "math")
+    return llvm::is_contained<StringRef>({"absf", "absi", "ceil", "ctlz",
+                                          "ctpop", "cttz", "floor", "round",
+                                          "roundeven", "sqrt", "trunc"},
+                                         op->getName().stripDialect());
   return isDivision(op) ||
-         (llvm::is_contained<StringRef>({"arith", "index", "math"},
-                                        op->getName().getDialectNamespace()) &&
-          isPure(op) && !op->getName().stripDialect().contains("powi"));
+         ((dialect == "arith" || dialect == "index") && isPure(op));
 }
 
 /// `divisor`, or one where dividing by it would trap.

@@ -100,6 +100,7 @@ struct TailLayout {
     Formula offset;
     /// Of one instance of the tenant's scope. The others follow it.
     Formula size;
+    Lifetime lifetime;
   };
 
   unsigned pool = 0;

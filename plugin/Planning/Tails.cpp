@@ -39,7 +39,6 @@ struct TailTenants {
 
   TailLayout tail;
   /// By entry.
-  SmallVector<Lifetime> lifetimes;
   SmallVector<uint64_t> copies;
 };
 
@@ -61,15 +60,14 @@ void TailTenants::add(Tenant tenant, Formula size, uint64_t alignment,
     lifetime = Lifetime(scopes[scope].segment);
   }
   tail.alignment = std::max(tail.alignment, alignment);
-  tail.entries.push_back({tenant, nullptr, size});
-  lifetimes.push_back(std::move(lifetime));
+  tail.entries.push_back({tenant, nullptr, size, std::move(lifetime)});
   copies.push_back(count);
 }
 
 /// Rests each tenant on those below it in `solution` that it meets in time.
 static Order keepOrder(const packing::Solution &solution,
-                       ArrayRef<Lifetime> lifetimes, ArrayRef<Formula> sizes,
-                       Formulas &formulas) {
+                       ArrayRef<TailLayout::Entry> entries,
+                       ArrayRef<Formula> sizes, Formulas &formulas) {
   auto bottomUp = llvm::to_vector(llvm::seq(sizes.size()));
   llvm::stable_sort(bottomUp, [&](size_t a, size_t b) {
     return solution.offsets[a] < solution.offsets[b];
@@ -83,13 +81,13 @@ static Order keepOrder(const packing::Solution &solution,
   Order order{SmallVector<Formula>(sizes.size()), nullptr};
   for (size_t index : bottomUp) {
     FormulaNode below{FormulaNode::Max};
-    for (Segment segment : lifetimes[index].getSegments())
+    for (Segment segment : entries[index].lifetime.getSegments())
       for (auto step = split(segment.begin), end = split(segment.end);
            step != end; ++step)
         below.operands.push_back(step->second);
     order.offsets[index] = formulas.get(std::move(below));
     Formula top = formulas.add(order.offsets[index], sizes[index]);
-    for (Segment segment : lifetimes[index].getSegments()) {
+    for (Segment segment : entries[index].lifetime.getSegments()) {
       outline.erase(outline.find(segment.begin), outline.find(segment.end));
       outline[segment.begin] = top;
     }
@@ -164,14 +162,14 @@ static TailLayout solveTail(TailTenants tenants, const Settings &settings,
   SmallVector<Order> orders;
   for (const auto &sample : samples) {
     std::vector<packing::Buffer> buffers;
-    for (auto [size, lifetime] :
-         llvm::zip_equal(estimateAt(sizes, sample), tenants.lifetimes))
+    for (auto [size, entry] :
+         llvm::zip_equal(estimateAt(sizes, sample), tail.entries))
       buffers.push_back({std::clamp<uint64_t>(size, 1, kMaxSampleBytes), 1,
-                         llvm::to_vector<1>(lifetime.getSegments())});
+                         llvm::to_vector<1>(entry.lifetime.getSegments())});
     uint64_t steps = kStepsPerSample * settings.effortInThousandths / 1000;
     orders.push_back(keepOrder(
         llvm::cantFail(packing::pack(buffers, {settings.algorithm, steps})),
-        tenants.lifetimes, sizes, formulas));
+        tail.entries, sizes, formulas));
   }
   auto totals = llvm::map_to_vector(
       orders, [](const Order &order) { return order.size; });
@@ -214,8 +212,8 @@ static void layOutTailsOf(unsigned index, const Facts &facts,
   for (auto &[pool, tenants] : byPool) {
     tenants.tail.pool = pool;
     Segment &hull = tenants.tail.segment = {INT64_MAX, 0};
-    for (const Lifetime &lifetime : tenants.lifetimes)
-      hull = getHull(hull, lifetime.getHull());
+    for (const TailLayout::Entry &entry : tenants.tail.entries)
+      hull = getHull(hull, entry.lifetime.getHull());
     layout.procedures[index].tails.push_back(
         solveTail(std::move(tenants), settings, *facts.formulas));
   }

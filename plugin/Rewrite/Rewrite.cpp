@@ -38,7 +38,6 @@ struct RewriteState {
   std::vector<std::vector<Fill>> fills = {};
   DenseMap<Attribute, Attribute> freeingSpaces{0};
   std::vector<Worker> workers = {};
-  unsigned numTailSlots = 0;
 };
 
 class ProcedureRewriter {
@@ -50,7 +49,7 @@ public:
         procedure(program.procedures[index]), facts(allFacts[index]),
         slicer(state.slicer),
         frames(index, state.decision, settings, state.storage, slicer),
-        tails(index, state.decision, frames, slicer, state.numTailSlots) {}
+        tails(index, state.decision, frames, slicer) {}
 
   void run();
 

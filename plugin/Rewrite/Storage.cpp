@@ -108,11 +108,6 @@ Value Storage::createOwned(const ArenaLayout &arena, Slicer &slicer,
   case ArenaMode::Allocate:
     if (!size)
       return create<memref::AllocOp>(prologue, loc, type, alignment);
-    create<cf::AssertOp>(prologue, loc,
-                         create<arith::CmpIOp>(prologue, loc,
-                                               arith::CmpIPredicate::sge, size,
-                                               slicer.getIndex(0)),
-                         "the size of the arena overflows");
     return create<memref::AllocOp>(
         prologue, loc, getBytesType(loc.getContext(), pool.memorySpace), size,
         alignment);

@@ -9,6 +9,7 @@
 #include "Rewrite/TailAccess.h"
 #include "Support/Compat.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
@@ -42,13 +43,21 @@ void arena::addSizeFunctions(const Decision &decision) {
                       decision.facts.program.procedures[arena.roots.front()]);
 }
 
+static void assertNoOverflow(Value size, Location loc, Slicer &slicer) {
+  Value zero = slicer.getIndex(0);
+  OpBuilder prologue = slicer.getPrologue();
+  Value fits = create<arith::CmpIOp>(prologue, loc, arith::CmpIPredicate::sge,
+                                     size, zero);
+  create<cf::AssertOp>(prologue, loc, fits, "the size of the arena overflows");
+}
+
 TailAccess::TailAccess(unsigned index, const Decision &decision,
-                       FrameAccess &frames, Slicer &slicer, unsigned &numSlots)
+                       FrameAccess &frames, Slicer &slicer)
     : index(index), decision(decision),
       procedure(decision.facts.program.procedures[index]),
       facts(decision.facts.procedures[index]), frames(frames), slicer(slicer),
-      numSlots(numSlots), emitter(slicer.getPrologue(), procedure.op->getLoc(),
-                                  procedure.sizes->getMaxSize()) {}
+      emitter(slicer.getPrologue(), procedure.op->getLoc(),
+              procedure.sizes->getMaxSize()) {}
 
 void TailAccess::addTails(const DenseMap<Value, SmallVector<Value>> &extents) {
   for (const TailLayout &tail : decision.layout.procedures[index].tails) {
@@ -59,8 +68,9 @@ void TailAccess::addTails(const DenseMap<Value, SmallVector<Value>> &extents) {
 
     Value bytes;
     if (const ArenaLayout *arena = frames.findOwnArena(tail.pool)) {
-      Value whole = frames.createArenaWithTail(
-          tail.pool, emitter.emit(arena->sizeWithTail));
+      Value needed = emitter.emit(arena->sizeWithTail);
+      assertNoOverflow(needed, procedure.op->getLoc(), slicer);
+      Value whole = frames.createArenaWithTail(tail.pool, needed);
       Value size = emitter.emit(tail.size);
       OpBuilder prologue = slicer.getPrologue();
       bytes = slicer.sliceBytes(prologue, procedure.op->getLoc(),
@@ -71,11 +81,11 @@ void TailAccess::addTails(const DenseMap<Value, SmallVector<Value>> &extents) {
           getBytesType(procedure.op->getContext(),
                        decision.layout.pools[tail.pool].memorySpace));
     }
-    for (const TailLayout::Entry &entry : tail.entries) {
+    for (auto [number, entry] : llvm::enumerate(tail.entries)) {
       if (entry.tenant.kind == Tenant::Slot)
-        slots[entry.tenant.index] = {{bytes, &entry}, numSlots++};
+        slots[entry.tenant.index] = {bytes, &entry, number};
       else
-        calls[entry.tenant.index].push_back({bytes, &entry});
+        calls[entry.tenant.index].push_back({bytes, &entry, number});
     }
   }
 }
@@ -94,15 +104,17 @@ Value TailAccess::slice(OpBuilder &builder, Location loc, InTail place,
         create<arith::MulIOp>(builder, loc, skipped, size));
     stride *= facts.scopes[scope].copies;
   }
-  return slicer.sliceBytes(builder, loc, {place.tail}, size, offset);
+  Value bytes = slicer.sliceBytes(builder, loc, {place.tail}, size, offset);
+  SmallVector<int64_t> tenant = {int64_t(place.number)};
+  for (Segment segment : place.entry->lifetime.getSegments())
+    tenant.append({segment.begin, segment.end});
+  bytes.getDefiningOp()->setAttr(kTailSlotAttrName,
+                                 builder.getDenseI64ArrayAttr(tenant));
+  return bytes;
 }
 
 Value TailAccess::getSlot(OpBuilder &builder, Location loc, unsigned slot) {
-  auto [place, number] = slots.at(slot);
-  Value bytes = slice(builder, loc, place, facts.slots[slot].scope);
-  bytes.getDefiningOp()->setAttr(kTailSlotAttrName,
-                                 builder.getI64IntegerAttr(number));
-  return bytes;
+  return slice(builder, loc, slots.at(slot), facts.slots[slot].scope);
 }
 
 SmallVector<Value> TailAccess::getTailsOfCall(OpBuilder &builder,

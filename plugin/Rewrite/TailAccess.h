@@ -13,9 +13,8 @@ void addSizeFunctions(const Decision &decision);
 
 class TailAccess {
 public:
-  /// `numSlots` counts the slots of all procedures, to give each a number.
   TailAccess(unsigned index, const Decision &decision, FrameAccess &frames,
-             Slicer &slicer, unsigned &numSlots);
+             Slicer &slicer);
 
   /// Creates the arena or adds an argument for each tail. `extents` has those
   /// of the ports, which are not yet memrefs.
@@ -31,6 +30,7 @@ private:
   struct InTail {
     Value tail;
     const TailLayout::Entry *entry;
+    size_t number;
   };
 
   Value slice(OpBuilder &builder, Location loc, InTail place, unsigned scope);
@@ -41,10 +41,9 @@ private:
   const ProcedureFacts &facts;
   FrameAccess &frames;
   Slicer &slicer;
-  unsigned &numSlots;
   FormulaEmitter emitter;
-  /// By slot, with its number, and by call.
-  DenseMap<unsigned, std::pair<InTail, unsigned>> slots;
+  /// By slot, and by call.
+  DenseMap<unsigned, InTail> slots;
   DenseMap<unsigned, SmallVector<InTail, 1>> calls;
 };
 

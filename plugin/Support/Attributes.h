@@ -22,8 +22,8 @@ constexpr StringLiteral kShapeOfAttrName = "arena.shape_of";
 /// On a slot of dynamic shape: the most bytes that it spans.
 constexpr StringLiteral kSlotBytesAttrName = "arena.bytes";
 
-/// On a slot of a tail. Two with different numbers share no byte while both are
-/// in use.
+/// On a tenant of a tail: its number, and then the begin and end of each of its
+/// segments. Two in one tail that meet in time share no byte.
 constexpr StringLiteral kTailSlotAttrName = "arena.slot";
 
 } // namespace mlir::arena

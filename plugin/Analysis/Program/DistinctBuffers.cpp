@@ -125,24 +125,40 @@ bool DistinctBuffers::isDefinedBefore(Value earlier, Value later) {
   return dominance.properlyDominates(earlier, op);
 }
 
-/// The number of the slot of a tail that `value` is a view of, or null.
-static Attribute findTailSlot(Value value) {
+/// The tail that `value` is a view of, and its tenant's `kTailSlotAttrName`.
+static std::pair<Value, ArrayRef<int64_t>> findTailTenant(Value value) {
   for (unsigned step = 0; value && step != kMaxViewsInChain; ++step) {
     Value source = getViewSource(value);
     if (source)
-      if (Attribute number =
-              value.getDefiningOp()->getDiscardableAttr(kTailSlotAttrName))
-        return number;
+      if (auto tenant = value.getDefiningOp()->getAttrOfType<DenseI64ArrayAttr>(
+              kTailSlotAttrName);
+          tenant && !tenant.empty())
+        return {source, tenant.asArrayRef()};
     value = source;
   }
   return {};
 }
 
+static bool areApartInTail(Value lhs, Value rhs) {
+  auto [leftTail, left] = findTailTenant(lhs);
+  auto [rightTail, right] = findTailTenant(rhs);
+  if (!leftTail || leftTail != rightTail || left.front() == right.front())
+    return false;
+  left = left.drop_front();
+  right = right.drop_front();
+  while (left.size() > 1 && right.size() > 1) {
+    if (left[0] < right[1] && right[0] < left[1])
+      return true;
+    ArrayRef<int64_t> &earlier = left[1] <= right[1] ? left : right;
+    earlier = earlier.drop_front(2);
+  }
+  return false;
+}
+
 bool DistinctBuffers::reduce(Bytes lhs, Bytes rhs,
                              SmallVectorImpl<Goal> &goals) {
-  if (Attribute left = findTailSlot(lhs.buffer))
-    if (Attribute right = findTailSlot(rhs.buffer); right && right != left)
-      return true;
+  if (areApartInTail(lhs.buffer, rhs.buffer))
+    return true;
   StringAttr leftGlobal = getGlobalName(lhs.buffer);
   StringAttr rightGlobal = getGlobalName(rhs.buffer);
   if (leftGlobal && rightGlobal && leftGlobal != rightGlobal)

@@ -22,7 +22,7 @@ using namespace mlir::arena;
 
 /// A caller restates the formulas of its callee for each call, so their number
 /// follows the unfolded call tree.
-constexpr uint64_t kMaxActivations = 4096;
+constexpr uint64_t kMaxActivations = 256;
 constexpr unsigned kMaxCallDepth = 64;
 constexpr unsigned kMaxFormulaDepth = 128;
 constexpr size_t kMaxMergedValues = 4096;
@@ -104,7 +104,8 @@ TailSizer::TailSizer(const Program &program, const CallHierarchy &hierarchy,
   for (unsigned index : llvm::reverse(hierarchy.bottomUp)) {
     const Procedure &procedure = program.procedures[index];
     FrameKind frame = hierarchy.hosting[index].frame;
-    if (!isFunction(procedure.op) || frame == FrameKind::None)
+    if (!isFunction(procedure.op) || frame == FrameKind::None ||
+        hierarchy.hosting[index].isRecursive)
       continue;
     // Only an arena that is allocated on entry is never another entry's too.
     if (frame == FrameKind::Root) {
@@ -330,13 +331,15 @@ Formula TailSizer::getBytes(const Site &site, uint64_t elementSize,
                             uint64_t padding) {
   auto type = cast<MemRefType>(site.value.getType());
   FormulaNode product{FormulaNode::Product, {formulas.getNumber(elementSize)}};
+  unsigned numChoices = 0;
   for (unsigned dim : llvm::seq<unsigned>(type.getRank())) {
     Formula extent = get(site.value, dim, /*isExact=*/false);
     if (!extent && getExtent({site.value, dim}))
       if (auto bound = bounds.getMaxExtent(site.value, dim);
           bound && *bound <= kMaxTileExtent)
         extent = formulas.getNumber(*bound);
-    if (!extent)
+    // The larger choice in each of two dimensions would make N x N of 1 x N.
+    if (!extent || (extent->kind == FormulaNode::Max && ++numChoices > 1))
       return nullptr;
     product.operands.push_back(extent);
   }
