@@ -12,6 +12,7 @@ import shlex
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,7 +22,7 @@ DECLARATION = """
 #ifdef __cplusplus
 extern "C"
 #endif
-void {function}(void *arena);
+void {function}(void *arena{extents});
 """
 
 
@@ -119,8 +120,9 @@ def compile_model(mlir: bytes, name: str, args: argparse.Namespace) -> Model:
     compiled = run("llc", "-O3", *machine, *relocation, "--filetype=obj", "--pass-remarks-analysis=prologepilog",
                    stdin=run("opt", "-O3", *machine, stdin=llvm_ir).stdout)
 
+    ordered = sorted(arenas[0]["ports"], key=lambda port: port["argument"])
+
     def ports(output: bool) -> list[slice]:
-        ordered = sorted(arenas[0]["ports"], key=lambda port: port["argument"])
         return [slice(port["offset"], port["offset"] + port["size"]) for port in ordered if port["output"] == output]
 
     model = Model(function, args.output / f"{name}.o", args.output / f"{name}.h", arenas[0]["size"],
@@ -131,19 +133,27 @@ def compile_model(mlir: bytes, name: str, args: argparse.Namespace) -> Model:
         for index, place in enumerate(places):
             header_text += (f"#define {name.upper()}_{role}{index}_OFFSET {place.start}\n"
                             f"#define {name.upper()}_{role}{index}_SIZE {place.stop - place.start}\n")
+    extents = "".join(f", ptrdiff_t arg{port['argument']}_dim{dynamic['dimension']}"
+                      for port in ordered for dynamic in port.get("dynamic_dimensions", []))
+    if extents:
+        header_text += "\n#include <stddef.h>\n"
     try:
         args.output.mkdir(parents=True, exist_ok=True)
         if copy_of_report:
             Path(copy_of_report).write_text(report_text)
         model.object_file.write_bytes(compiled.stdout)
-        model.header.write_text(header_text + DECLARATION.format(prefix=name.upper(), function=function))
+        model.header.write_text(header_text + DECLARATION.format(prefix=name.upper(), function=function,
+                                                                 extents=extents))
     except OSError as error:
         raise Error(f"cannot write {error.filename}: {error.strerror}") from None
     return model
 
 
-def invoke(model: Model, calls: list[list[bytes]]) -> list[list[bytes]]:
-    """Runs a model that was compiled for this machine on each list of inputs in turn, in one arena."""
+def invoke(model: Model, calls: list[list[bytes]], extents: Sequence[int] = ()) -> list[list[bytes]]:
+    """Runs a model that was compiled for this machine on each list of inputs in turn, in one arena.
+
+    `extents` are those of the inputs' dynamic dimensions, in order. With them, an input may be shorter than its place.
+    """
     with tempfile.TemporaryDirectory() as scratch:
         library = os.path.join(scratch, "model.so")
         run("gcc", "-shared", model.object_file.resolve(), "-lm", "-o", library)
@@ -155,7 +165,7 @@ def invoke(model: Model, calls: list[list[bytes]]) -> list[list[bytes]]:
     results = []
     for inputs in calls:
         for place, data in zip(model.inputs, inputs, strict=True):
-            arena[place] = data
-        function(ctypes.byref(storage, start))
+            arena[place][: len(data) if extents else None] = data
+        function(ctypes.byref(storage, start), *map(ctypes.c_ssize_t, extents))
         results.append([bytes(arena[place]) for place in model.outputs])
     return results
