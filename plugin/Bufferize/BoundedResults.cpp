@@ -214,7 +214,7 @@ BlockArgument arena::deliverBounded(func::FuncOp function, unsigned index,
   BlockArgument flat =
       append(MemRefType::Builder(type).setShape(bound.maxElements), attributes);
   NamedAttrList ofShape;
-  ofShape.set("arena.shape_of", builder.getI64IntegerAttr(flat.getArgNumber()));
+  ofShape.set(kShapeOfAttrName, builder.getI64IntegerAttr(flat.getArgNumber()));
   Value shape =
       append(MemRefType::get(type.getRank(), builder.getI64Type()), ofShape);
 
