@@ -58,7 +58,8 @@ enum class FloatOp : uint8_t {
 /// default.
 std::optional<FloatOp> getFloatOp(Operation *op);
 
-/// Whether `op` sees the zero extension of an index that is narrow.
+/// Whether `op` reads its operands as unsigned, so that a negative index is a
+/// different number on a 32-bit target than on a 64-bit one.
 bool takesUnsigned(Operation *op);
 
 /// Whether the op's `ValueBoundsOpInterface` ignores wrapping, or starts a

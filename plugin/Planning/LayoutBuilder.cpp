@@ -270,13 +270,12 @@ LogicalResult LayoutBuilder::packPart(FramePart &part, unsigned procedure,
   }
   if (failed(packer.pack(part, pool, goal, obstacles, owner)))
     return failure();
+  if (!part.isAbsolute)
+    return success();
   // What the packer proves around other frames does not hold for the program.
-  if (part.isAbsolute &&
-      (floor != 0 || isCalled ||
-       obstacles.pins.size() !=
-           size_t(llvm::count_if(part.buffers, [](const auto &buffer) {
-             return buffer.pin.has_value();
-           }))))
+  size_t numOwnPins = llvm::count_if(
+      part.buffers, [](const auto &buffer) { return buffer.pin.has_value(); });
+  if (floor != 0 || isCalled || obstacles.pins.size() != numOwnPins)
     part.lowerBound =
         packing::getLowerBound(part.buffers, findReserved(pool, settings));
   return success();

@@ -1,4 +1,5 @@
 target_sources(ArenaPlannerObjects PRIVATE
+  Checks.cpp
   Claims.cpp
   EraseDeadCode.cpp
   FormulaEmitter.cpp

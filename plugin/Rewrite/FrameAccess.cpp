@@ -8,6 +8,7 @@
 
 #include "Rewrite/FrameAccess.h"
 #include "Planning/SanitizerRuntime.h"
+#include "Rewrite/Checks.h"
 #include "Support/Compat.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"

@@ -7,6 +7,7 @@
 
 #include "Rewrite/Rewrite.h"
 #include "Interfaces/Shapes.h"
+#include "Rewrite/Checks.h"
 #include "Rewrite/Claims.h"
 #include "Rewrite/EraseDeadCode.h"
 #include "Rewrite/FrameAccess.h"
@@ -378,30 +379,6 @@ void ProcedureRewriter::run() {
     eraseArguments(procedure, arguments);
 }
 
-static void checkStatedBound(const StatedBound &bound) {
-  Operation *op = bound.value.getDefiningOp();
-  OpBuilder builder =
-      op ? OpBuilder(op) : OpBuilder(*Value(bound.value).getParentRegion());
-  Location loc = bound.value.getLoc();
-  auto type = dyn_cast<MemRefType>(bound.value.getType());
-  SmallVector<Value> sizes =
-      op ? getDynamicSizes(builder, op) : SmallVector<Value>();
-  for (auto [dim, max] : llvm::enumerate(bound.maxShape)) {
-    if (type && !type.isDynamicDim(dim))
-      continue;
-    Value size = bound.value;
-    if (op)
-      size = sizes[type.getDynamicDimIndex(dim)];
-    else if (type)
-      size = create<memref::DimOp>(builder, loc, bound.value, int64_t(dim));
-    assertAtMost(
-        builder, loc, size,
-        create<arith::ConstantOp>(builder, loc, builder.getIndexAttr(max)),
-        "dimension " + Twine(dim) + " is over its " + kMaxShapeAttrName +
-            " of " + Twine(max));
-  }
-}
-
 /// Returns the loops that are yet to be limited.
 static std::vector<Worker> rewriteProcedures(const Decision &decision,
                                              const Settings &settings) {
@@ -439,7 +416,7 @@ void arena::rewrite(const Decision &decision, const Settings &settings) {
   if (settings.sanitize)
     enableSanitizer(decision.facts.program);
   addSizeFunctions(decision);
-  llvm::for_each(decision.facts.boundsToCheck, checkStatedBound);
+  llvm::for_each(decision.facts.boundsToCheck, assertStatedBound);
   std::vector<Worker> workers = rewriteProcedures(decision, settings);
   eraseDeadCode(decision.facts);
   // This replaces loops, so it waits until the facts are needed no more.

@@ -7,9 +7,9 @@
 
 #include "Rewrite/Storage.h"
 #include "Interfaces/Aliasing.h"
+#include "Rewrite/Checks.h"
 #include "Support/Compat.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -32,13 +32,6 @@ static IntegerAttr getAlignmentAttr(const ArenaLayout &arena, const Pool &pool,
       arena.footprint.alignment <= element->alignment)
     return {};
   return Builder(user.op).getI64IntegerAttr(arena.footprint.alignment);
-}
-
-void arena::assertAtMost(OpBuilder &builder, Location loc, Value value,
-                         Value limit, const Twine &message) {
-  Value holds = create<arith::CmpIOp>(builder, loc, arith::CmpIPredicate::ule,
-                                      value, limit);
-  create<cf::AssertOp>(builder, loc, holds, message.str());
 }
 
 Storage::Storage(const Decision &decision, const Settings &settings)
@@ -81,16 +74,6 @@ static Value addWorkgroupMemory(gpu::GPUFuncOp kernel, MemRefType type,
                                        prologue.getStringAttr("llvm.align"),
                                        alignment);
   return attribution;
-}
-
-void arena::assertArenaHolds(Value arena, Value size, const Twine &needed,
-                             Slicer &slicer) {
-  Value zero = slicer.getIndex(0);
-  OpBuilder prologue = slicer.getPrologue();
-  Location loc = arena.getParentRegion()->getLoc();
-  assertAtMost(prologue, loc, size,
-               create<memref::DimOp>(prologue, loc, arena, zero),
-               "the arena is too small: it needs " + needed);
 }
 
 Value Storage::createOwned(const ArenaLayout &arena, Slicer &slicer,

@@ -68,14 +68,6 @@ Value addArenaArgument(const Procedure &entry, unsigned position, Type type);
 /// Removes arguments, or workgroup attributions, that have no more uses.
 void eraseArguments(const Procedure &procedure, ArrayRef<Value> arguments);
 
-/// Stops the program unless `arena`, an argument, has `size` bytes.
-void assertArenaHolds(Value arena, Value size, const Twine &needed,
-                      Slicer &slicer);
-
-/// Stops the program with `message` unless `value <= limit`, as unsigned.
-void assertAtMost(OpBuilder &builder, Location loc, Value value, Value limit,
-                  const Twine &message);
-
 } // namespace mlir::arena
 
 #endif // ARENAPLANNER_REWRITE_STORAGE_H

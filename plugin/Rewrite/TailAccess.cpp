@@ -7,9 +7,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Rewrite/TailAccess.h"
+#include "Rewrite/Checks.h"
 #include "Support/Compat.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
@@ -41,14 +41,6 @@ void arena::addSizeFunctions(const Decision &decision) {
     if (!arena.sizeFunction.empty())
       addSizeFunction(arena,
                       decision.facts.program.procedures[arena.roots.front()]);
-}
-
-static void assertNoOverflow(Value size, Location loc, Slicer &slicer) {
-  Value zero = slicer.getIndex(0);
-  OpBuilder prologue = slicer.getPrologue();
-  Value fits = create<arith::CmpIOp>(prologue, loc, arith::CmpIPredicate::sge,
-                                     size, zero);
-  create<cf::AssertOp>(prologue, loc, fits, "the size of the arena overflows");
 }
 
 TailAccess::TailAccess(unsigned index, const Decision &decision,
