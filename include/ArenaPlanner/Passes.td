@@ -231,7 +231,8 @@ def ArenaMarkOwnership : Pass<"arena-mark-ownership", "::mlir::ModuleOp"> {
     Comes before any rewrite, and leaves attributes for the later steps. An
     argument or a `bufferization.to_tensor` that is no op's destination becomes
     read-only. Allocations are marked as the program's own, and a
-    `bufferization.to_buffer` that it frees or keeps becomes a copy.
+    `bufferization.to_buffer` that it frees or keeps becomes a copy. An
+    `arena.max_shape` on an empty tensor becomes an assertion.
   }];
   let dependentDialects = bufferDialects;
 }
@@ -296,7 +297,8 @@ def ArenaDeliverResults : Pass<"arena-deliver-results", "::mlir::ModuleOp"> {
   let summary = "Return tensors through arguments";
   let description = [{
     Drops a result that is one of the arguments, and turns a static one into a
-    trailing argument with the attribute `bufferize.result`.
+    trailing argument with the attribute `bufferize.result`. With `io-in-arena`,
+    a bounded one becomes two: its elements and its shape.
   }];
   let options = [
     FlagOption<"ioInArena", "io-in-arena",

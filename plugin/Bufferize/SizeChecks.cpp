@@ -52,6 +52,10 @@ LogicalResult arena::assertStatedBounds(Operation *root) {
   auto visit = [](Operation *op) -> WalkResult {
     if (!isa<tensor::EmptyOp, bufferization::AllocTensorOp>(op))
       return success();
+    // Bufferization would drop it without a word.
+    if (op->hasAttr(kOffsetAttrName))
+      return op->emitError()
+             << kOffsetAttrName << " needs a buffer: put it on a memref.alloc";
     Attribute stated = op->removeAttr(kMaxShapeAttrName);
     return stated ? assertStatedBound(op, stated) : success();
   };

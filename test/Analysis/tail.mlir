@@ -52,3 +52,21 @@ func.func @recursive(%n: index, %again: i1, %x: f32) {
   linalg.fill ins(%x : f32) outs(%a : memref<?xf32>)
   return
 }
+
+// But a bound that is only inferred does not keep a buffer out of a tail over the same variable.
+// CHECK: "before"): planned: {{.*}} in the tail, size 4 * arg0,
+// CHECK: "after"): planned: {{.*}} in the tail, size 4 * arg0 * arg0,
+// CHECK: "other"): planned: {{.*}} offset 0, size 2048,
+func.func @asserted(%n: index, %m: index, %x: f32) {
+  %limit = arith.constant 512 : index
+  %a = memref.alloc(%n) : memref<?xf32> loc("before")
+  linalg.fill ins(%x : f32) outs(%a : memref<?xf32>)
+  %fits = arith.cmpi ule, %n, %limit : index
+  cf.assert %fits, "too long"
+  %b = memref.alloc(%n, %n) : memref<?x?xf32> loc("after")
+  linalg.fill ins(%x : f32) outs(%b : memref<?x?xf32>)
+  %least = arith.minui %m, %limit : index
+  %c = memref.alloc(%least) : memref<?xf32> loc("other")
+  linalg.fill ins(%x : f32) outs(%c : memref<?xf32>)
+  return
+}

@@ -14,9 +14,6 @@
 using namespace mlir;
 using namespace mlir::arena;
 
-/// Every size that went through an i32 has a bound, but not one to reserve.
-constexpr uint64_t kMaxInferredSize = uint64_t(256) << 20;
-
 /// What a port or a workgroup attribution states under that name.
 static Attribute getArgumentAttr(const Site &site, StringRef name) {
   auto argument = cast<BlockArgument>(site.value);
@@ -83,7 +80,7 @@ static std::optional<SkipReason> measure(Site &site, const Program &program,
   uint64_t size = llvm::SaturatingMultiply(llvm::SaturatingAdd(*count, padding),
                                            element->size);
   if (!type.hasStaticShape() && !bounds.hasStatedBound(site.value) &&
-      size > std::min(kMaxInferredSize, sizes.getMaxSize()))
+      size > std::min(Bounds::kMaxInferredBytes, sizes.getMaxSize()))
     return SkipReason::LooseBound;
 
   // EmitC cannot align a pool, so the attribute goes if no use could tell.

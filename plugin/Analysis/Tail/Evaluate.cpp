@@ -134,7 +134,7 @@ static std::string describeNode(const FormulaNode &node,
       node.kind == FormulaNode::Computed)
     for (auto [operand, text] : llvm::zip_equal(node.operands, operands))
       if (operand->kind == FormulaNode::Sum && !operand->operands.empty())
-        text = "(" + text + ")";
+        text = (Twine("(") + text + ")").str();
   switch (node.kind) {
   case FormulaNode::Parameter:
   case FormulaNode::Extent:
@@ -156,7 +156,7 @@ static std::string describeNode(const FormulaNode &node,
   case FormulaNode::Sum:
     for (auto [text, factor] : llvm::zip_equal(operands, node.factors))
       if (factor != 1)
-        text = std::to_string(factor) + " * " + text;
+        text = (Twine(factor) + " * " + text).str();
     if (node.number != 0 || operands.empty())
       operands.insert(operands.begin(), number);
     return llvm::join(operands, " + ");

@@ -15,6 +15,7 @@
 #include "Interfaces/Repeatable.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/Matchers.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
@@ -26,9 +27,16 @@ constexpr uint64_t kMaxActivations = 256;
 constexpr unsigned kMaxCallDepth = 64;
 constexpr unsigned kMaxFormulaDepth = 128;
 constexpr size_t kMaxMergedValues = 4096;
-constexpr size_t kMaxConditions = 128;
+constexpr size_t kMaxGuards = 128;
 /// An extent that is not known on entry may count at a bound up to this.
 constexpr int64_t kMaxTileExtent = 1024;
+
+static bool mayGoInTail(const Site &site) {
+  return site.kind == Site::Heap && !site.pin &&
+         site.sharing == Sharing::None &&
+         isa<MemRefType>(site.value.getType()) &&
+         getStorageType(site.value).getLayout().isIdentity();
+}
 
 std::vector<TailCandidate> arena::takeTailCandidates(Program &program) {
   std::vector<TailCandidate> candidates;
@@ -36,9 +44,7 @@ std::vector<TailCandidate> arena::takeTailCandidates(Program &program) {
     if (!site.skip || (site.skip->reason != SkipReason::UnboundedSize &&
                        site.skip->reason != SkipReason::LooseBound))
       continue;
-    if (site.kind != Site::Heap || site.pin || site.sharing != Sharing::None ||
-        !isa<MemRefType>(site.value.getType()) ||
-        !getStorageType(site.value).getLayout().isIdentity())
+    if (!mayGoInTail(site))
       continue;
     candidates.emplace_back(index, site.skip->reason);
     site.skip.reset();
@@ -56,7 +62,7 @@ public:
     return activations[procedure] != 0;
   }
   /// Null if they are not known on entry.
-  Formula getBytes(const Site &site, uint64_t elementSize, uint64_t padding);
+  Formula getBytes(const Site &site);
   /// What is known on entry of whether `op` runs, with `edge` being met.
   Formulas::Guards getGuards(Operation *op,
                              std::optional<Condition> edge = std::nullopt);
@@ -303,7 +309,7 @@ Formulas::Guards TailSizer::getGuards(Operation *op,
   auto conditions = getDominatingConditions(op->getBlock(), dominance);
   if (edge)
     conditions.push_back(*edge);
-  for (size_t next = 0; next < std::min(conditions.size(), kMaxConditions);
+  for (size_t next = 0; next < std::min(conditions.size(), kMaxGuards);
        ++next) {
     Condition condition = conditions[next];
     if (Formula flag = getExact(condition.value))
@@ -327,10 +333,19 @@ Formulas::Guards TailSizer::getGuards(Operation *op,
   return guards;
 }
 
-Formula TailSizer::getBytes(const Site &site, uint64_t elementSize,
-                            uint64_t padding) {
+static std::optional<Footprint> getElement(const Site &site,
+                                           const Program &program) {
+  return program.procedures[site.procedure].sizes->getElement(
+      cast<MemRefType>(site.value.getType()).getElementType());
+}
+
+Formula TailSizer::getBytes(const Site &site) {
+  std::optional<Footprint> element = getElement(site, program);
+  if (!element)
+    return nullptr;
   auto type = cast<MemRefType>(site.value.getType());
-  FormulaNode product{FormulaNode::Product, {formulas.getNumber(elementSize)}};
+  FormulaNode product{FormulaNode::Product,
+                      {formulas.getNumber(element->size)}};
   unsigned numChoices = 0;
   for (unsigned dim : llvm::seq<unsigned>(type.getRank())) {
     Formula extent = get(site.value, dim, /*isExact=*/false);
@@ -343,10 +358,41 @@ Formula TailSizer::getBytes(const Site &site, uint64_t elementSize,
       return nullptr;
     product.operands.push_back(extent);
   }
+  uint64_t padding = getSlotNeeds(site.value.getDefiningOp()).padding;
   Formula bytes = formulas.add(formulas.get(std::move(product)),
                                formulas.getNumber(padding));
   // A size that is never allocated may be any number.
   return formulas.guard(bytes, getGuards(site.value.getDefiningOp()));
+}
+
+/// Where one size over some variable has no bound, the others follow it into
+/// the tail. A bound that was only inferred, such as a model's longest
+/// sequence, may be far above any real call.
+static void moveBoundedSites(Program &program, TailSizer &sizer,
+                             Bounds &bounds) {
+  SmallVector<Formula> unbounded;
+  for (const Site &site : program.sites)
+    if (site.tailBytes)
+      unbounded.push_back(site.tailBytes);
+  DenseSet<Formula> variables;
+  for (Formula node : listNodes(unbounded))
+    if (node->isLeaf())
+      variables.insert(node);
+  if (variables.empty())
+    return;
+  for (Site &site : program.sites) {
+    if (site.skip || site.tailBytes || !mayGoInTail(site) ||
+        getStorageType(site.value).hasStaticShape() ||
+        !sizer.canHaveTail(site.procedure) || bounds.hasStatedBound(site.value))
+      continue;
+    Formula bytes = sizer.getBytes(site);
+    if (bytes && llvm::any_of(listLeaves(bytes), [&](Formula leaf) {
+          return variables.contains(leaf);
+        })) {
+      site.tailBytes = bytes;
+      site.footprint.size = 0;
+    }
+  }
 }
 
 void arena::sizeTail(ArrayRef<TailCandidate> candidates, Program &program,
@@ -362,12 +408,7 @@ void arena::sizeTail(ArrayRef<TailCandidate> candidates, Program &program,
       site.skip = site.skip.value_or(Skip{reason});
       continue;
     }
-    std::optional<Footprint> element =
-        program.procedures[site.procedure].sizes->getElement(
-            cast<MemRefType>(site.value.getType()).getElementType());
-    SlotNeeds needs = getSlotNeeds(site.value.getDefiningOp());
-    site.tailBytes =
-        element ? sizer.getBytes(site, element->size, needs.padding) : nullptr;
+    site.tailBytes = sizer.getBytes(site);
     if (!site.tailBytes) {
       site.skip = Skip{reason == SkipReason::LooseBound
                            ? reason
@@ -375,9 +416,12 @@ void arena::sizeTail(ArrayRef<TailCandidate> candidates, Program &program,
       continue;
     }
     site.footprint = {
-        0, std::max({element->alignment, needs.alignment, settings.alignment})};
+        0, std::max({getElement(site, program)->alignment,
+                     getSlotNeeds(site.value.getDefiningOp()).alignment,
+                     settings.alignment})};
     withTail.insert(site.procedure);
   }
+  moveBoundedSites(program, sizer, bounds);
 
   for (size_t next = 0; next < withTail.size(); ++next) {
     if (hierarchy.hosting[withTail[next]].frame == FrameKind::Root)
