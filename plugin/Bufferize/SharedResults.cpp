@@ -32,13 +32,14 @@ static SetVector<Value> findSources(Value buffer) {
       sources.insert(value);
   };
   add(buffer);
-  for (size_t next = 0; next < sources.size(); ++next) {
-    if (Value viewed = getViewSource(sources[next])) {
+  for (size_t next = 0; next < sources.size();) {
+    Value current = sources[next++];
+    if (Value viewed = getViewSource(current)) {
       add(viewed);
-    } else if (auto merged = getMergeSources(sources[next])) {
+    } else if (auto merged = getMergeSources(current)) {
       for (OpOperand *source : *merged)
         add(source->get());
-    } else if (Operation *op = sources[next].getDefiningOp()) {
+    } else if (Operation *op = current.getDefiningOp()) {
       // A call, or an unknown op, may return any buffer that it sees.
       op->walk(
           [&](Operation *inner) { llvm::for_each(inner->getOperands(), add); });

@@ -4,6 +4,7 @@
 #define ARENAPLANNER_INTERFACES_CONDITIONS_H
 
 #include "mlir/IR/Dominance.h"
+#include "mlir/IR/OpDefinition.h"
 
 namespace mlir::arena {
 

@@ -51,7 +51,8 @@ Tail arena::describeTail(const ArenaLayout &arena, const Facts &facts,
         formula = formulas.atCall(formula, call->op);
       return formula;
     };
-    for (auto [tenant, offset, size, lifetime] : instance.tail->entries) {
+    for (const auto &[tenant, offset, size, lifetime] :
+         instance.tail->entries) {
       const ProcedureFacts &owner = facts.procedures[tenant.procedure];
       Formula start = formulas.add(instance.offset, restate(offset));
       if (tenant.kind == Tenant::Call) {
