@@ -82,7 +82,8 @@ def check(plugin, seeds, bits):
                            f"%a = memref.alloc({size}) : memref<?xi8>", "return", "}\n"])
     with tempfile.NamedTemporaryFile("r") as report:
         subprocess.run(["mlir-opt", f"--load-pass-plugin={plugin}", "-o", "/dev/null", "-p",
-                        f"builtin.module(arena-plan{{tail=false report={report.name}}})"], input=text + "}", text=True, check=True)
+                        f"builtin.module(arena-plan{{tail=false report={report.name}}})"],
+                       input=text + "}", text=True, check=True)
         with open(report.name) as written:
             arenas = json.load(written)["arenas"]
     inputs = [base + shift for base in [0, 1 << bits - 2, -(1 << bits - 2)] for shift in [-5, -1, 0, 3, 9]]
