@@ -22,6 +22,6 @@ run_frontend() {
   fi
   local output=$PWD
   cd "$caller" || exit
-  PYTHONPATH=$examples "$python" -B "$folder/$2" \
+  PYTHONPATH=$root/python "$python" -B "$folder/$2" \
     --plugin "$build/lib/libArenaPlanner.so" --output "$output" "${@:3}"
 }

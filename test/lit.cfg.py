@@ -69,8 +69,7 @@ if any(Path("/usr/lib/llvm-22/lib/clang/22/lib").glob("*/libclang_rt.asan*")) an
 # FRONTEND_PYTHON is an interpreter with the packages of examples/tflite/requirements.txt.
 if python := os.environ.get("FRONTEND_PYTHON"):
     config.available_features.add("tflite")
-    examples = root / "examples"
-    config.substitutions.append(("%frontend-python", f"env PYTHONPATH={examples}:{examples}/tflite {python} -B"))
+    config.substitutions.append(("%frontend-python", f"env PYTHONPATH={root}/python {python} -B"))
 # `--param quick=1` leaves out the slow tests.
 if not lit_config.params.get("quick"):
     config.available_features.add("slow")

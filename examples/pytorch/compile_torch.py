@@ -3,11 +3,12 @@
 import argparse
 import sys
 
-import frontend
 import numpy as np
 import torch
 from torch import nn
 from torch_mlir import fx
+
+from arena_compile import frontend
 
 
 def make_network() -> nn.Module:

@@ -12,11 +12,12 @@ import tempfile
 from pathlib import Path
 from typing import TypeAlias
 
-import frontend
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from sequence_models import MAX_LENGTH, Network, make_networks
+
+from arena_compile import frontend
 
 Array: TypeAlias = NDArray[np.generic]
 LENGTHS = [1, 37, MAX_LENGTH]

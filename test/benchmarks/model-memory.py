@@ -13,12 +13,11 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
-EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
-sys.path += [str(EXAMPLES), str(EXAMPLES / "tflite")]
+sys.path.append(str(Path(__file__).resolve().parents[2] / "python"))
 sys.dont_write_bytecode = True
 
-import frontend  # noqa: E402
-import importer  # noqa: E402
+from arena_compile import frontend  # noqa: E402
+from arena_compile.tflite import importer  # noqa: E402
 
 # The allocator prints from C++, so it runs in a process of its own.
 PRINT_ALLOCATIONS = """import sys

@@ -1,7 +1,8 @@
 """Makes random models of one op, over its types, options, ranks and quantization."""
 
 import numpy as np
-from graphs import Op, Tensor, make
+
+from arena_compile.tflite.graphs import Op, Tensor, make
 
 MAKERS = {}
 

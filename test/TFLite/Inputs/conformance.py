@@ -7,13 +7,13 @@ import sys
 import tempfile
 from pathlib import Path
 
-import frontend
-import graphs
-import interpreters
 from cases import Case
-from check import compare
-from importer import import_model
-from lowerings import LOWERINGS
+
+from arena_compile import frontend
+from arena_compile.tflite import graphs, interpreters
+from arena_compile.tflite.check import compare
+from arena_compile.tflite.importer import import_model
+from arena_compile.tflite.lowerings import LOWERINGS
 
 BATCH_SIZE = 40  # Models that are compiled as one, since starting the tools takes longest.
 

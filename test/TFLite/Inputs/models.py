@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-import graphs
 import numpy as np
-from builder import constant
-from graphs import Graph, Op, Tensor, make
+
+from arena_compile.tflite import graphs
+from arena_compile.tflite.builder import constant
+from arena_compile.tflite.graphs import Graph, Op, Tensor, make
 
 
 def int8(*shape, scale=0.05):

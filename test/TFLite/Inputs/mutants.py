@@ -4,15 +4,16 @@ import argparse
 import sys
 from pathlib import Path
 
-import frontend
 import numpy as np
-from arithmetic import saturate
-from builder import clip, constant
-from check import check
-from importer import import_model
-from lower_elementwise import formula, round_to_integer
-from lower_resizing import along
-from lowerings import LOWERINGS, lowers
+
+from arena_compile import frontend
+from arena_compile.tflite.arithmetic import saturate
+from arena_compile.tflite.builder import clip, constant
+from arena_compile.tflite.check import check
+from arena_compile.tflite.importer import import_model
+from arena_compile.tflite.lower_elementwise import formula, round_to_integer
+from arena_compile.tflite.lower_resizing import along
+from arena_compile.tflite.lowerings import LOWERINGS, lowers
 
 
 def wrap_around(op, x):

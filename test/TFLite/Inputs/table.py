@@ -2,8 +2,8 @@
 
 import collections
 
-import importer  # noqa: F401
-from lowerings import ALL, LOWERINGS
+from arena_compile.tflite import importer  # noqa: F401
+from arena_compile.tflite.lowerings import ALL, LOWERINGS
 
 rows = collections.defaultdict(list)
 for name, lowerings in sorted(LOWERINGS.items()):

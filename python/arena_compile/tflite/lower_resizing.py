@@ -3,10 +3,11 @@
 from typing import Any
 
 import numpy as np
-from arithmetic import round_away
-from builder import Builder, constant, where
-from graphs import Op, Tensor
-from lowerings import FLOAT, QUANTIZED, known_list, lowers, require
+
+from arena_compile.tflite.arithmetic import round_away
+from arena_compile.tflite.builder import Builder, constant, where
+from arena_compile.tflite.graphs import Op, Tensor
+from arena_compile.tflite.lowerings import FLOAT, QUANTIZED, known_list, lowers, require
 
 ONE = 1 << 10  # Of positions in fixed point.
 

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-import frontend
-import graphs
-import interpreters
 import numpy as np
-from graphs import Graph, Tensor
+
+from arena_compile import frontend
+from arena_compile.tflite import graphs, interpreters
+from arena_compile.tflite.graphs import Graph, Tensor
 
 NUM_CALLS = 12
 

@@ -6,13 +6,23 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-import graphs
-import interpreters
 import numpy as np
-from arithmetic import activate, centre, rescale, round_away, saturate
-from builder import Builder, clip, constant, maximum, minimum, where
-from graphs import Graph, Op, Tensor
-from lowerings import ALL, BYTES, FLOAT, INTEGERS, NUMBERS, QUANTIZED, lowers, require, require_one_type
+
+from arena_compile.tflite import graphs, interpreters
+from arena_compile.tflite.arithmetic import activate, centre, rescale, round_away, saturate
+from arena_compile.tflite.builder import Builder, clip, constant, maximum, minimum, where
+from arena_compile.tflite.graphs import Graph, Op, Tensor
+from arena_compile.tflite.lowerings import (
+    ALL,
+    BYTES,
+    FLOAT,
+    INTEGERS,
+    NUMBERS,
+    QUANTIZED,
+    lowers,
+    require,
+    require_one_type,
+)
 
 
 def formula(names: str, types: tuple[str, ...], body: Callable[..., Any]) -> None:

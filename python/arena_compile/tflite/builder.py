@@ -12,7 +12,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
-from graphs import NUMERIC_TYPES, Tensor, Unsupported
+
+from arena_compile.tflite.graphs import NUMERIC_TYPES, Tensor, Unsupported
 
 
 def scalar_type(type: str) -> str:

@@ -4,9 +4,22 @@ import itertools
 from typing import Any
 
 import numpy as np
-from builder import Builder, clip, constant, maximum, where
-from graphs import Op, Tensor
-from lowerings import ALL, BYTES, FLOAT, INTEGERS, NUMBERS, QUANTIZED, known, known_axes, known_list, lowers, require
+
+from arena_compile.tflite.builder import Builder, clip, constant, maximum, where
+from arena_compile.tflite.graphs import Op, Tensor
+from arena_compile.tflite.lowerings import (
+    ALL,
+    BYTES,
+    FLOAT,
+    INTEGERS,
+    NUMBERS,
+    QUANTIZED,
+    known,
+    known_axes,
+    known_list,
+    lowers,
+    require,
+)
 
 REFLECT = 0
 

@@ -7,8 +7,8 @@ registered for the types of the op's data, and the tests compare each entry with
 from collections.abc import Callable
 from typing import Any
 
-from builder import Builder
-from graphs import Op, Tensor, Unsupported
+from arena_compile.tflite.builder import Builder
+from arena_compile.tflite.graphs import Op, Tensor, Unsupported
 
 Lowering = Callable[[Builder, Op], Any]
 

@@ -8,9 +8,10 @@ import math
 from typing import Any
 
 import numpy as np
-from builder import clip
-from graphs import Op, Tensor
-from lowerings import require
+
+from arena_compile.tflite.builder import clip
+from arena_compile.tflite.graphs import Op, Tensor
+from arena_compile.tflite.lowerings import require
 
 ACTIVATION_RANGES = {0: (-math.inf, math.inf), 1: (0, math.inf), 2: (-1, 1), 3: (0, 6)}
 # Even "no activation" clips an infinity to this.

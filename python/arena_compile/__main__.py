@@ -3,9 +3,9 @@
 import argparse
 from pathlib import Path
 
-import frontend
-from check import check
-from importer import import_model
+from arena_compile import frontend
+from arena_compile.tflite.check import check
+from arena_compile.tflite.importer import import_model
 
 
 def main() -> None:

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from arithmetic import activate, apply_scale, centre, scale_parts, split_scale
-from builder import Builder, constant, dimensions, maximum, where
-from graphs import Op, Tensor
-from lower_elementwise import dequantize_constant
-from lowerings import FLOAT, QUANTIZED, lowers, require, require_one_type
+
+from arena_compile.tflite.arithmetic import activate, apply_scale, centre, scale_parts, split_scale
+from arena_compile.tflite.builder import Builder, constant, dimensions, maximum, where
+from arena_compile.tflite.graphs import Op, Tensor
+from arena_compile.tflite.lower_elementwise import dequantize_constant
+from arena_compile.tflite.lowerings import FLOAT, QUANTIZED, lowers, require, require_one_type
 
 SAME_PADDING, INT32 = 0, 2  # In the schema.
 MATRIX_PRODUCTS = ("BATCH_MATMUL", "FULLY_CONNECTED")

@@ -5,10 +5,20 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from arithmetic import apply_scale, multiply_high, rescale, round_away, saturate, scale_parts, shift_right, split_scale
-from builder import Builder, clip, constant, maximum, minimum, where
-from graphs import Op, Tensor
-from lowerings import BYTES, FLOAT, INTEGERS, NUMBERS, QUANTIZED, known_axes, lowers, require
+
+from arena_compile.tflite.arithmetic import (
+    apply_scale,
+    multiply_high,
+    rescale,
+    round_away,
+    saturate,
+    scale_parts,
+    shift_right,
+    split_scale,
+)
+from arena_compile.tflite.builder import Builder, clip, constant, maximum, minimum, where
+from arena_compile.tflite.graphs import Op, Tensor
+from arena_compile.tflite.lowerings import BYTES, FLOAT, INTEGERS, NUMBERS, QUANTIZED, known_axes, lowers, require
 
 
 def extremum(b: Builder, x: Tensor, axes: list[int], is_largest: bool = True) -> Tensor:

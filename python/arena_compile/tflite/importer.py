@@ -2,18 +2,21 @@
 
 from dataclasses import replace
 
-import graphs
-import interpreters
-import lower_elementwise
-import lower_layers
-import lower_movement
-import lower_reductions
-import lower_resizing
 import numpy as np
-from builder import Builder, constant, join, tensor_type
-from frontend import Error
-from graphs import Graph, Op, Tensor, Unsupported
-from lowerings import LOWERINGS, find_lowering, require
+
+from arena_compile.frontend import Error
+from arena_compile.tflite import (
+    graphs,
+    interpreters,
+    lower_elementwise,
+    lower_layers,
+    lower_movement,
+    lower_reductions,
+    lower_resizing,
+)
+from arena_compile.tflite.builder import Builder, constant, join, tensor_type
+from arena_compile.tflite.graphs import Graph, Op, Tensor, Unsupported
+from arena_compile.tflite.lowerings import LOWERINGS, find_lowering, require
 
 # Importing these fills the table of lowerings.
 FAMILIES = (lower_elementwise, lower_layers, lower_movement, lower_reductions, lower_resizing)

@@ -1,0 +1,1 @@
+"""Turns a .tflite file into MLIR on tensors."""
