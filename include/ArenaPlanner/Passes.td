@@ -63,7 +63,9 @@ defvar planOptions = [
     "their memory effects declare (npu,dsp)">,
   TextOption<"tail", "tail", "auto",
     "Whether buffers with no bound go in a tail of the arena that is sized on "
-    "each call: true, false, or auto (with arena-mode=allocate and no budget)">
+    "each call: true, false, or auto (with arena-mode=allocate and no budget)">,
+  Option<"overlap", "overlap", "bool", "true",
+    "Let what a loop produces take the bytes of the rows that it has consumed">
 ];
 
 defvar planDialects = [
@@ -181,7 +183,9 @@ def ArenaPipeline : Pass<"arena-pipeline", "::mlir::ModuleOp"> {
     cannot be planned is freed. After an error the IR is unchanged.
   }];
   let options = !listconcat(planOptions, [
-    Option<"shrink", "shrink", "bool", "true", "Run arena-shrink">
+    Option<"shrink", "shrink", "bool", "true", "Run arena-shrink">,
+    TextOption<"targetFeatures", "target-features", "",
+      "The processor's features, for arena-select-kernels">
   ]);
 }
 
@@ -263,6 +267,36 @@ def ArenaCanonicalize : Pass<"arena-canonicalize"> {
     Holds back the patterns that miscompile an `scf.while`, move a load past a
     store, or lose a destination, a memory space or the owner of a buffer.
   }];
+}
+
+def ArenaFoldConstants : Pass<"arena-fold-constants", "::mlir::ModuleOp"> {
+  let summary = "Rearrange constant tensors at compile time";
+  let description = [{
+    Weights that are transposed, reversed or padded would otherwise be copied
+    into the arena on each call.
+  }];
+  let dependentDialects = tensorDialects;
+}
+
+def ArenaExposeRows : Pass<"arena-expose-rows", "::mlir::ModuleOp"> {
+  let summary = "Rewrite ops into forms that arena-shrink can stream";
+  let description = [{
+    Results keep every bit.
+  }];
+  let dependentDialects = !listconcat(tensorDialects,
+                                      ["::mlir::math::MathDialect"]);
+}
+
+def ArenaReorder : Pass<"arena-reorder"> {
+  let summary = "Run independent ops on tensors in the order of least peak";
+  let description = [{
+    Exact for small blocks, and within a step budget for large ones.
+  }];
+  let options = [
+    FlagOption<"ioInArena", "io-in-arena",
+      "Count the arguments and results of public functions towards the peak">
+  ];
+  let dependentDialects = tensorDialects;
 }
 
 def ArenaNestReductions : Pass<"arena-nest-reductions"> {

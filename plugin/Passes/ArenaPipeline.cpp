@@ -34,8 +34,12 @@ static void addStepsToMemRefs(OpPassManager &passes,
   passes.addPass(createArenaLowerTosa());
   passes.addPass(createArenaFuse());
   passes.addPass(createArenaCanonicalize());
-  if (shrink)
+  passes.addPass(createArenaFoldConstants());
+  if (shrink) {
+    passes.addPass(createArenaExposeRows());
+    passes.addPass(createArenaReorder({options.ioInArena}));
     passes.addPass(createArenaShrink({options.ioInArena}));
+  }
   passes.addPass(createArenaNestReductions());
   passes.addPass(createArenaBufferize());
   addCleanUp(passes);

@@ -275,6 +275,7 @@ LogicalResult OptionParser::checkCombination() {
 FailureOr<Settings> OptionParser::run() {
   using packing::Algorithm;
   settings.ioInArena = options.ioInArena;
+  settings.overlap = options.overlap;
   settings.poison = options.poison;
   settings.sanitize = options.sanitize;
   settings.name = options.arenaName;

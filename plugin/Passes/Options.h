@@ -24,7 +24,7 @@ bool hasTail(const ArenaPlanOptions &options);
   ::mlir::arena::ArenaPlanOptions {                                            \
     arenaMode, algorithm, effort, alignment, addressing, requireNoHeap,        \
         budget, tiers, ioInArena, poison, arenaName, report, html, header,     \
-        sanitize, reserve, workers, trustEffects, tail                         \
+        sanitize, reserve, workers, trustEffects, tail, overlap                \
   }
 
 #endif // ARENAPLANNER_PASSES_OPTIONS_H

@@ -50,6 +50,9 @@ void arena::registerArenaPlannerPasses() {
   registerIfFree(createArenaLowerTosa);
   registerIfFree(createArenaFuse);
   registerIfFree(createArenaCanonicalize);
+  registerIfFree(createArenaFoldConstants);
+  registerIfFree(createArenaExposeRows);
+  registerIfFree([] { return createArenaReorder(); });
   registerIfFree(createArenaNestReductions);
   registerIfFree(createArenaBufferize);
   registerIfFree(createArenaCopySharedResults);

@@ -46,6 +46,7 @@ struct Settings {
   Addressing addressing = Addressing::Bytes;
   bool hasTail = false;
   bool ioInArena = false;
+  bool overlap = false;
   bool poison = false;
   bool sanitize = false;
   /// Whether to record the points of each op, for the analyses.

@@ -1,0 +1,5 @@
+target_sources(ArenaPlannerObjects PRIVATE
+  ExposeRows.cpp
+  FoldConstants.cpp
+  Reorder.cpp
+)

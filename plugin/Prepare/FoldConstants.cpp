@@ -1,0 +1,23 @@
+#include "ArenaPlanner/Passes.h"
+
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+namespace mlir::arena {
+#define GEN_PASS_DEF_ARENAFOLDCONSTANTS
+#include "ArenaPlanner/Passes.h.inc"
+} // namespace mlir::arena
+
+using namespace mlir;
+
+namespace {
+struct FoldConstantsPass
+    : arena::impl::ArenaFoldConstantsBase<FoldConstantsPass> {
+  using Base::Base;
+  void runOnOperation() override {}
+};
+} // namespace
