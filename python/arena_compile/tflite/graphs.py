@@ -30,6 +30,8 @@ class Tensor:
     axis: int = 0
     data: Any = None  # The array of a constant.
     flaw: str | None = None  # Why no op can use this tensor.
+    is_variable: bool = False  # It keeps its value from call to call.
+    name: bytes = b""
 
     @property
     def scale(self) -> Any:
@@ -62,6 +64,15 @@ class Op:
     options: Any = None  # One of the schema's option classes.
     version: int = 1
     custom_code: str | None = None
+    custom_options: bytes = b""
+    intermediates: list[Tensor] = field(default_factory=list)  # They only carry scales.
+    assignments: dict[Tensor, Tensor] = field(default_factory=dict)
+
+    def assign(self, variable: Tensor, value: Tensor) -> None:
+        """For a lowering: the value that one of the op's variable inputs has after the op."""
+        if not variable.is_variable:
+            raise Unsupported("its state must be a variable")
+        self.assignments[variable] = value
 
     @property
     def tensors(self) -> list[Tensor]:
@@ -80,13 +91,14 @@ class Graph:
         """The graph that takes what these ops need, and gives all that they compute."""
         outputs = [tensor for op in ops for tensor in op.outputs]
         needed = dict.fromkeys(tensor for op in ops for tensor in op.inputs if tensor and tensor.data is None)
-        return Graph(ops, [tensor for tensor in needed if tensor not in outputs], outputs)
+        return Graph(ops, [tensor for tensor in needed if tensor not in outputs and not tensor.is_variable], outputs)
 
 
 def read_tensor(tensor: Any, model: Any, file: bytes) -> Tensor:
     """A dynamic dimension gets the size that the file has as its default, as in TFLite Micro."""
     shape = () if tensor.shape is None else tuple(map(int, tensor.shape))
-    result = Tensor(TYPE_NAMES.get(tensor.type, "unknown"), shape)
+    result = Tensor(TYPE_NAMES.get(tensor.type, "unknown"), shape, is_variable=bool(tensor.isVariable),
+                    name=tensor.name or b"")
     quantization, buffer = tensor.quantization, model.buffers[tensor.buffer]
     if quantization and quantization.scale is not None and quantization.zeroPoint is not None:
         result.scales, result.zero_points = quantization.scale, quantization.zeroPoint
@@ -98,7 +110,7 @@ def read_tensor(tensor: Any, model: Any, file: bytes) -> Tensor:
         packed = np.frombuffer(raw, np.int8)
         result.type, raw = "int8", (np.stack([packed << 4, packed], 1) >> 4).tobytes()
 
-    if tensor.isVariable or result.type == "resource":
+    if result.type == "resource":
         result.flaw = "variables are not supported"
     elif tensor.sparsity:
         result.flaw = "sparse tensors are not supported"
@@ -108,7 +120,7 @@ def read_tensor(tensor: Any, model: Any, file: bytes) -> Tensor:
         result.flaw = "only affine quantization is supported"
     elif min(shape, default=0) < 0:
         result.flaw = "a tensor has no static shape"
-    elif raw or 0 in shape:
+    elif raw and not result.is_variable or 0 in shape:
         result.data = np.frombuffer(raw, result.type, result.size).reshape(shape)
     return result
 
@@ -125,7 +137,8 @@ def read_graph(number: int, model: Any, file: bytes) -> Graph:
         code = model.operatorCodes[op.opcodeIndex]
         builtin = max(code.builtinCode, code.deprecatedBuiltinCode)
         ops.append(Op(OP_NAMES.get(builtin, f"builtin {builtin}"), look_up(op.inputs), look_up(op.outputs),
-                      op.builtinOptions, code.version, code.customCode and code.customCode.decode(errors="replace")))
+                      op.builtinOptions, code.version, code.customCode and code.customCode.decode(errors="replace"),
+                      b"" if op.customOptions is None else bytes(op.customOptions), look_up(op.intermediates)))
     signatures = [(signature.signatureKey or b"").decode(errors="replace")
                   for signature in model.signatureDefs or [] if signature.subgraphIndex == number]
     inputs = look_up(graph.inputs)
@@ -151,8 +164,8 @@ def make(table: str, **fields: Any) -> Any:
 
 
 def write_tensor(tensor: Tensor, name: str, model: Any) -> Any:
-    written = make("Tensor", name=name, shape=list(tensor.shape), hasRank=True,
-                   type=getattr(schema.TensorType, tensor.type.upper()))
+    written = make("Tensor", name=tensor.name or name, shape=list(tensor.shape), hasRank=True,
+                   isVariable=tensor.is_variable, type=getattr(schema.TensorType, tensor.type.upper()))
     if tensor.is_quantized:
         written.quantization = make("QuantizationParameters", scale=tensor.scales, zeroPoint=tensor.zero_points,
                                     quantizedDimension=tensor.axis)
@@ -172,7 +185,9 @@ def write_graph(graph: Graph, name: str, model: Any) -> Any:
     for op in graph.ops:
         kind = getattr(schema.BuiltinOptions, type(op.options).__name__[:-1]) if op.options else 0
         written.operators.append(make("Operator", opcodeIndex=len(model.operatorCodes), inputs=number(op.inputs),
-                                      outputs=number(op.outputs), builtinOptionsType=kind, builtinOptions=op.options))
+                                      outputs=number(op.outputs), builtinOptionsType=kind, builtinOptions=op.options,
+                                      intermediates=number(op.intermediates) or None,
+                                      customOptions=list(op.custom_options) or None))
         code = getattr(schema.BuiltinOperator, op.name)
         model.operatorCodes.append(make("OperatorCode", builtinCode=code, deprecatedBuiltinCode=min(code, 127),
                                         version=op.version, customCode=op.custom_code))
