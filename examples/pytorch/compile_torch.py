@@ -8,7 +8,7 @@ import torch
 from torch import nn
 from torch_mlir import fx
 
-from arena_compile import frontend
+from arena_compile import frontend, host
 
 
 def make_network() -> nn.Module:
@@ -34,7 +34,7 @@ def main() -> None:
         return
 
     wanted = network(image).detach().numpy().ravel()
-    got = np.frombuffer(frontend.invoke(model, [[image.numpy().tobytes()]])[0][0], np.float32)
+    got = np.frombuffer(host.invoke(model, [[image.numpy().tobytes()]])[0][0], np.float32)
     print(f"Largest difference from PyTorch: {np.abs(got - wanted).max():g}")
     if not np.allclose(got, wanted, rtol=1e-4, atol=1e-5):
         sys.exit("error: the outputs differ")

@@ -17,7 +17,7 @@ import torch
 from numpy.typing import NDArray
 from sequence_models import MAX_LENGTH, Network, make_networks
 
-from arena_compile import frontend
+from arena_compile import frontend, host, tools
 
 Array: TypeAlias = NDArray[np.generic]
 LENGTHS = [1, 37, MAX_LENGTH]
@@ -50,7 +50,7 @@ def compare(got: list[Array], wanted: list[Array]) -> float:
     """Returns the largest difference, if the outputs agree."""
     pairs = list(zip(got, wanted, strict=True))
     if not all(a.shape == b.shape and np.allclose(a, b, rtol=1e-4, atol=1e-5) for a, b in pairs):
-        raise frontend.Error("the outputs differ from PyTorch's")
+        raise tools.Error("the outputs differ from PyTorch's")
     return max(float(np.abs(np.subtract(a, b)).max()) for a, b in pairs)
 
 
@@ -62,7 +62,7 @@ def run_bounded(network: Network, mlir: str, args: argparse.Namespace) -> None:
     for length in LENGTHS:
         inputs, wanted = run_in_pytorch(network, length)
         extents = [length for axis in network.axes if axis is not None]
-        ports = iter(frontend.invoke(model, [[array.tobytes() for array in inputs]], extents)[0])
+        ports = iter(host.invoke(model, [[array.tobytes() for array in inputs]], extents)[0])
         got: list[Array] = []
         # An output of dynamic shape is followed by that shape.
         for expected, is_dynamic in zip(wanted, find_dynamic_outputs(network), strict=True):
@@ -73,7 +73,7 @@ def run_bounded(network: Network, mlir: str, args: argparse.Namespace) -> None:
 
 
 def run_passes(mlir: str, passes: str, args: argparse.Namespace) -> bytes:
-    output: bytes = frontend.run("mlir-opt", f"--load-pass-plugin={args.plugin.resolve()}",
+    output: bytes = tools.run("mlir-opt", f"--load-pass-plugin={args.plugin.resolve()}",
                                  f"--pass-pipeline=builtin.module({passes})", stdin=mlir.encode()).stdout
     return output
 
@@ -86,12 +86,12 @@ def measure_static_arena(mlir: str, options: str, args: argparse.Namespace) -> i
 
 def load_unbounded(mlir: str, args: argparse.Namespace) -> ctypes.CDLL:
     lowered = run_passes(mlir, "arena-pipeline,func.func(llvm-request-c-wrappers),arena-to-llvm", args)
-    llvm_ir = frontend.run("mlir-translate", "--mlir-to-llvmir", stdin=lowered).stdout
+    llvm_ir = tools.run("mlir-translate", "--mlir-to-llvmir", stdin=lowered).stdout
     with tempfile.TemporaryDirectory() as scratch:
         code, library = Path(scratch, "model.o"), Path(scratch, "model.so")
         # `opt` could remove calls of malloc, which are to be counted.
-        frontend.run("llc", "-O1", "--relocation-model=pic", "--filetype=obj", "-o", code, stdin=llvm_ir)
-        frontend.run("gcc", "-shared", "-fPIC", code, Path(__file__).with_name("count-heap.c"), "-Wl,--wrap=malloc",
+        tools.run("llc", "-O1", "--relocation-model=pic", "--filetype=obj", "-o", code, stdin=llvm_ir)
+        tools.run("gcc", "-shared", "-fPIC", code, Path(__file__).with_name("count-heap.c"), "-Wl,--wrap=malloc",
                      "-lm", "-o", library)
         return ctypes.CDLL(str(library))
 
@@ -137,7 +137,7 @@ def run_unbounded(network: Network, mlir: str, args: argparse.Namespace) -> None
         print(f"{length:6} {mallocs:8} {size:10} {unshrunk:18} ({size / unshrunk:.2f}) {shrunk:10} "
               f"({size / shrunk:.2f})  {difference:g}")
         if mallocs != 1:
-            raise frontend.Error("the temporaries are not in one arena")
+            raise tools.Error("the temporaries are not in one arena")
 
 
 def main() -> None:

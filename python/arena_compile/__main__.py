@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from arena_compile import frontend
+from arena_compile import frontend, tools
 from arena_compile.tflite.check import check
 from arena_compile.tflite.importer import import_model
 
@@ -20,7 +20,7 @@ def main() -> None:
     try:
         file = args.model.read_bytes()
     except OSError as error:
-        raise frontend.Error(f"cannot read {args.model}: {error.strerror}") from None
+        raise tools.Error(f"cannot read {args.model}: {error.strerror}") from None
     name = frontend.to_identifier(args.model.stem)
     model = frontend.compile_model(import_model(file, f"{name}_invoke"), name, args)
     print(model)

@@ -16,7 +16,7 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).resolve().parents[2] / "python"))
 sys.dont_write_bytecode = True
 
-from arena_compile import frontend  # noqa: E402
+from arena_compile import frontend, tools  # noqa: E402
 from arena_compile.tflite import importer  # noqa: E402
 
 # The allocator prints from C++, so it runs in a process of its own.
@@ -31,14 +31,14 @@ IREE_FLAGS = ["--iree-hal-target-device=local", "--iree-hal-local-target-device-
 
 
 def measure_tflite_micro(path):
-    done = frontend.run(sys.executable, "-c", PRINT_ALLOCATIONS, path)
+    done = tools.run(sys.executable, "-c", PRINT_ALLOCATIONS, path)
     return int(re.search(rb"Arena allocation head (\d+)", done.stdout + done.stderr)[1])
 
 
 def measure_iree_transients(mlir):
     """The peak of live transient allocations. IREE's own statistics give their sum."""
-    linalg = frontend.run("mlir-opt", "-p", TO_LINALG, stdin=mlir).stdout
-    stream = frontend.run(Path(sys.executable).with_name("iree-compile"), *IREE_FLAGS, "-", stdin=linalg).stdout
+    linalg = tools.run("mlir-opt", "-p", TO_LINALG, stdin=mlir).stdout
+    stream = tools.run(Path(sys.executable).with_name("iree-compile"), *IREE_FLAGS, "-", stdin=linalg).stdout
     body = stream[stream.index(b"util.func public @model") :]
     live = peak = 0
     for op, size in re.findall(rb"stream\.resource\.(alloca|dealloca) .*<transient>\{%c(\d+)", body):

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from arena_compile import frontend
+from arena_compile import frontend, host, tools
 from arena_compile.tflite import graphs, interpreters
 from arena_compile.tflite.graphs import Graph, Tensor
 
@@ -59,14 +59,14 @@ def check(model: frontend.Model, file: bytes) -> str:
     calls = [[make_input(graph, tensor, call, rng) for tensor in graph.inputs] for call in range(NUM_CALLS)]
     reference = interpreters.run(file, calls, len(graph.outputs))
     if not reference:
-        raise frontend.Error("neither TFLite Micro nor TFLite's reference kernels run the model")
+        raise tools.Error("neither TFLite Micro nor TFLite's reference kernels run the model")
     name = "TFLite Micro" if reference.is_micro else "TFLite's reference kernels"
-    results = frontend.invoke(model, [[values.tobytes() for values in inputs] for inputs in calls])
+    results = host.invoke(model, [[values.tobytes() for values in inputs] for inputs in calls])
     largest = 0.0
     for call, outputs in enumerate(zip(results, reference.outputs)):
         for index, (got, wanted) in enumerate(zip(*outputs, strict=True)):
             difference, allowed = compare(got, wanted, reference.is_micro)
             if difference > allowed:
-                raise frontend.Error(f"in call {call + 1}, output {index} differs from {name} by {difference:g}")
+                raise tools.Error(f"in call {call + 1}, output {index} differs from {name} by {difference:g}")
             largest = max(largest, difference)
     return f"Largest difference from {name} in {NUM_CALLS} calls: {largest:g}"

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from arena_compile.frontend import Error
 from arena_compile.tflite import (
     graphs,
     interpreters,
@@ -17,6 +16,7 @@ from arena_compile.tflite import (
 from arena_compile.tflite.builder import Builder, constant, join, tensor_type
 from arena_compile.tflite.graphs import Graph, Op, Tensor, Unsupported
 from arena_compile.tflite.lowerings import LOWERINGS, find_lowering, require
+from arena_compile.tools import Error
 
 # Importing these fills the table of lowerings.
 FAMILIES = (lower_elementwise, lower_layers, lower_movement, lower_reductions, lower_resizing)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from cases import Case
 
-from arena_compile import frontend
+from arena_compile import frontend, host, tools
 from arena_compile.tflite import graphs, interpreters
 from arena_compile.tflite.check import compare
 from arena_compile.tflite.importer import import_model
@@ -40,7 +40,7 @@ def find_faults(cases, args):
         if len(cases) == 1:
             return [f"{cases[0].title}: {error}"]
         return find_faults(cases[: len(cases) // 2], args) + find_faults(cases[len(cases) // 2 :], args)
-    outputs = frontend.invoke(model, [[values.tobytes() for case in cases for values in case.inputs]])[0]
+    outputs = host.invoke(model, [[values.tobytes() for case in cases for values in case.inputs]])[0]
     wanted = [(case, values) for case in cases for values in case.reference.outputs[0]]
     faults = []
     for got, (case, values) in zip(outputs, wanted, strict=True):

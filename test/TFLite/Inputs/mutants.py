@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from arena_compile import frontend
+from arena_compile import frontend, tools
 from arena_compile.tflite.arithmetic import saturate
 from arena_compile.tflite.builder import clip, constant
 from arena_compile.tflite.check import check
@@ -48,7 +48,7 @@ def check_all(title, args):
         model = frontend.compile_model(import_model(file, f"{name}_invoke"), name, args)
         try:
             print(title, name, check(model, file))
-        except frontend.Error as error:
+        except tools.Error as error:
             print(title, name, error)
 
 
