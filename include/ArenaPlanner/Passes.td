@@ -160,13 +160,19 @@ def ArenaShrink : Pass<"arena-shrink"> {
     elementwise op may instead overwrite an input that dies. Empty tensors,
     fills and broadcasts that `cse` merged are made again for each user.
 
-    Handles single-result linalg ops with static shapes and linear indexing
-    maps, `tensor.pad`, reshapes, slices and concatenations. Other ops, and ops
-    that do not set the peak, stay as they are.
+    Handles linalg ops with static shapes and linear indexing maps, also those
+    that pick elements from nearby rows, `tensor.pad`, reshapes, slices and
+    concatenations. Other ops, and ops that do not set the peak, stay as they
+    are.
   }];
   let options = [
     FlagOption<"ioInArena", "io-in-arena",
-      "Count the arguments and results of public functions towards the peak">
+      "Count the arguments and results of public functions towards the peak">,
+    FlagOption<"overlap", "overlap",
+      "Count on arena-plan to give the rows that a loop has consumed to its "
+      "result">,
+    FlagOption<"nestsReductions", "nest-reductions",
+      "Count on arena-nest-reductions to remove accumulators">
   ];
   let dependentDialects = tensorDialects;
 }

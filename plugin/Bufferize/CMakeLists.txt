@@ -15,7 +15,6 @@ target_sources(ArenaPlannerObjects PRIVATE
   LowerGlobals.cpp
   LowerTosa.cpp
   MarkOwnership.cpp
-  NestReductions.cpp
   SharedResults.cpp
   SizeChecks.cpp
   Sources.cpp

@@ -20,8 +20,6 @@ constexpr llvm::StringLiteral kArgumentMark = "arena.argument";
 /// Beside that: the program updates the argument in place, so callers will look
 /// nowhere else.
 constexpr llvm::StringLiteral kInPlaceMark = "arena.in_place";
-/// On an argument that the program declares not to be writable.
-constexpr llvm::StringLiteral kReadOnlyMark = "arena.read_only";
 /// On a `bufferization.to_tensor` that has to keep its value when the memref is
 /// written. A program that reads one after such a write takes it for a view.
 constexpr llvm::StringLiteral kSnapshotMark = "arena.snapshot";

@@ -38,7 +38,9 @@ static void addStepsToMemRefs(OpPassManager &passes,
   if (shrink) {
     passes.addPass(createArenaExposeRows());
     passes.addPass(createArenaReorder({options.ioInArena}));
-    passes.addPass(createArenaShrink({options.ioInArena}));
+    passes.addPass(createArenaShrink(
+        {options.ioInArena, options.overlap && options.addressing != "offsets",
+         /*nestsReductions=*/true}));
   }
   passes.addPass(createArenaNestReductions());
   passes.addPass(createArenaBufferize());

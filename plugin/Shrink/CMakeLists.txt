@@ -1,6 +1,7 @@
 target_sources(ArenaPlannerObjects PRIVATE
   ArenaShrink.cpp
   EmitStream.cpp
+  NestReductions.cpp
   Partition.cpp
   Profile.cpp
   Rematerialize.cpp

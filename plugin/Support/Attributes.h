@@ -17,6 +17,9 @@ constexpr StringLiteral kStorageAttrName = "arena.storage";
 constexpr StringLiteral kResultArgumentAttrName = "bufferize.result";
 /// If false on an argument, `io-in-arena` leaves its bytes intact.
 constexpr StringLiteral kWritableAttrName = "bufferization.writable";
+/// Within `arena-pipeline`, which sets that on more arguments: the program
+/// itself declares this one not to be writable.
+constexpr StringLiteral kReadOnlyMark = "arena.read_only";
 /// On a port: the number of the argument whose shape it holds.
 constexpr StringLiteral kShapeOfAttrName = "arena.shape_of";
 /// On a slot of dynamic shape: the most bytes that it spans.
