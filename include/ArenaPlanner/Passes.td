@@ -131,6 +131,41 @@ def ArenaOutline : Pass<"arena-outline", "::mlir::ModuleOp"> {
   ];
 }
 
+def ArenaSelectKernels : Pass<"arena-select-kernels", "::mlir::ModuleOp"> {
+  let summary = "Compile quantized layers to kernels for a small processor";
+  let description = [{
+    Replaces each integer layer on memrefs, in the form that
+    `arena-nest-reductions` gives it, with a call of a function that computes
+    several outputs at once. Weights are laid out for that function, and equal
+    functions are shared. Results keep every bit, and no buffer changes.
+
+    `+mve` selects Helium and `+dsp` Arm's DSP extension, through LLVM's
+    intrinsics. Where the features name another vector unit, such as `+sse2` or
+    `+neon`, the loops are left to LLVM. Any others select portable kernels.
+  }];
+  let options = [
+    TextOption<"targetFeatures", "target-features", "",
+      "LLVM's features of the processor, such as +dsp,+mve">
+  ];
+  let dependentDialects = [
+    "::mlir::LLVM::LLVMDialect", "::mlir::arith::ArithDialect",
+    "::mlir::func::FuncDialect", "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect", "::mlir::vector::VectorDialect"
+  ];
+}
+
+def ArenaInstrument : Pass<"arena-instrument", "::mlir::ModuleOp"> {
+  let summary = "Mark where each step of a planned program begins, to profile it";
+  let description = [{
+    Calls `void arena_step(int32_t number)`, which the user defines, before
+    each linalg op and each call of a kernel. A remark for each gives its
+    number, the source lines that it comes from, its kernel and its constants.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::func::FuncDialect"
+  ];
+}
+
 def ArenaConvertToLLVM : Pass<"arena-convert-to-llvm", "::mlir::ModuleOp"> {
   let summary = "Convert all dialects to LLVM's with one index width";
   let description = [{
@@ -191,7 +226,7 @@ def ArenaPipeline : Pass<"arena-pipeline", "::mlir::ModuleOp"> {
   let options = !listconcat(planOptions, [
     Option<"shrink", "shrink", "bool", "true", "Run arena-shrink">,
     TextOption<"targetFeatures", "target-features", "",
-      "The processor's features, for arena-select-kernels">
+      "If given, run arena-select-kernels with them after planning">
   ]);
 }
 

@@ -1,5 +1,7 @@
 target_sources(ArenaPlannerObjects PRIVATE
   ConvertToLLVM.cpp
+  Instrument.cpp
   LoopHints.cpp
   OutlinePass.cpp
+  SelectKernels.cpp
 )

@@ -76,6 +76,8 @@ struct ArenaPipelinePass : arena::impl::ArenaPipelineBase<ArenaPipelinePass> {
     if (fromTensors)
       addStepsToMemRefs(passes, options, shrink);
     passes.addPass(createArenaPlan(options));
+    if (!targetFeatures.empty())
+      passes.addPass(createArenaSelectKernels({targetFeatures}));
     return passes;
   }
 

@@ -35,6 +35,8 @@ void arena::registerArenaPlannerPasses() {
   registerIfFree([] { return createArenaPipeline(); });
   registerIfFree([] { return createStaticMemoryPlannerAnalysis(); });
   registerIfFree(createArenaOutline);
+  registerIfFree([] { return createArenaSelectKernels(); });
+  registerIfFree(createArenaInstrument);
   registerIfFree([] { return createArenaConvertToLLVM(); });
   if (isFree(kToLLVMName))
     PassPipelineRegistration<ToLLVMOptions>(

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from arena_compile.tflite.arithmetic import activate, apply_scale, centre, scale_parts, split_scale
-from arena_compile.tflite.builder import Builder, constant, dimensions, maximum, where
+from arena_compile.tflite.builder import Builder, clip, constant, dimensions, maximum, minimum, where
 from arena_compile.tflite.graphs import Op, Tensor
 from arena_compile.tflite.lower_elementwise import dequantize_constant
 from arena_compile.tflite.lowerings import FLOAT, QUANTIZED, lowers, require, require_one_type
@@ -152,8 +152,8 @@ def transposed_convolution(b: Builder, op: Op) -> Tensor:
             position, back = b.index(axis) + window.margins[0], b.index(axis + 3)
             source, tap = position / window.stride - back, position % window.stride + back * window.stride
             is_inside &= (source >= 0) & (source < x.shape[axis]) & (tap < window.taps)
-            pixel.append(where(is_inside, source, 0))
-            taps.append(where(is_inside, tap, 0))
+            pixel.append(clip(source, 0, x.shape[axis] - 1))
+            taps.append(minimum(tap, window.taps - 1))
         element = b.extract(x, b.index(0), *pixel, b.index(6))
         weight = b.extract(layer.weights, b.index(3), *taps, b.index(6))
         return where(is_inside, layer.add_product(element, weight, total), total)

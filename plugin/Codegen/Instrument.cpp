@@ -1,0 +1,22 @@
+#include "ArenaPlanner/Passes.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+namespace mlir::arena {
+#define GEN_PASS_DEF_ARENAINSTRUMENT
+#include "ArenaPlanner/Passes.h.inc"
+} // namespace mlir::arena
+
+using namespace mlir;
+
+namespace {
+struct InstrumentPass : arena::impl::ArenaInstrumentBase<InstrumentPass> {
+  using Base::Base;
+  void runOnOperation() override {}
+};
+} // namespace
