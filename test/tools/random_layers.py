@@ -32,7 +32,9 @@ class Network(Function):
             # Now and then, a branch.
             x = rng.choice(self.seen) if rng.random() < 0.1 else self.seen[-1]
             layer = rng.choice(layers or LAYERS + EFFECTS * has_effects)
-            self.seen.append(getattr(self, layer)(self.crop(x) if math.prod(x.shape) > MAX_ELEMENTS else x))
+            if math.prod(x.shape) > MAX_ELEMENTS:
+                self.seen.append(x := self.crop(x))
+            self.seen.append(getattr(self, layer)(x))
         head = rng.choice([self.dense, self.global_pool, lambda x: self.to_float(x, 0.5), lambda x: x])
         self.results = [head(self.seen[-1]), *(rng.choice(self.seen) for _ in range(rng.choice([0, 0, 0, 1, 2]))),
                         *self.caches]
