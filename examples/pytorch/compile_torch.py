@@ -9,6 +9,7 @@ from torch import nn
 from torch_mlir import fx
 
 from arena_compile import frontend, host
+from arena_compile.settings import Settings
 
 
 def make_network() -> nn.Module:
@@ -22,7 +23,7 @@ def make_network() -> nn.Module:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="examples/pytorch/run", description=__doc__)
-    frontend.add_arguments(parser)
+    Settings.add_arguments(parser)
     args = parser.parse_args()
 
     torch.manual_seed(0)

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from sequence_models import MAX_LENGTH, Network, make_networks
 
 from arena_compile import frontend, host, tools
+from arena_compile.settings import Settings
 
 Array: TypeAlias = NDArray[np.generic]
 LENGTHS = [1, 37, MAX_LENGTH]
@@ -142,7 +143,7 @@ def run_unbounded(network: Network, mlir: str, args: argparse.Namespace) -> None
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="examples/pytorch/run sequences", description=__doc__)
-    frontend.add_arguments(parser)
+    Settings.add_arguments(parser)
     args = parser.parse_args()
     for network in make_networks():
         mlir = network.export()

@@ -1,31 +1,72 @@
-"""Compile a TFLite model to an object file and a header, and print the RAM that it needs."""
+"""Compile a TFLite model to an object file or C, with a header, and print the RAM and flash that it needs."""
 
 import argparse
+import re
+import sys
 from pathlib import Path
+from typing import NoReturn
 
-from arena_compile import frontend, tools
-from arena_compile.tflite.check import check
-from arena_compile.tflite.importer import import_model
+from arena_compile.frontend import Compilation, to_identifier
+from arena_compile.progress import progress
+from arena_compile.settings import Settings
+from arena_compile.tools import Error, show
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="examples/tflite/run", description=__doc__)
-    parser.add_argument("model", type=Path)
-    parser.add_argument("--check", action="store_true", help="compare outputs with TFLite Micro's")
-    frontend.add_arguments(parser)
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"error: {show(message)}; see {self.prog} --help\n")
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = Parser(prog="arena-compile", description=__doc__)
+    parser.add_argument("model", type=Path, nargs="?", help="a .tflite file")
+    parser.add_argument("--name", help="of the files, and the prefix of the C names; by default, from the file's name")
+    Settings.add_arguments(parser)
+    parser.add_argument("--check", action="store_true", help="run the model here, and compare it with TFLite Micro")
+    parser.add_argument("--cmake-dir", action="store_true", help="print the folder for find_package(ArenaCompile)")
     args = parser.parse_args()
-    if args.check and args.target:
-        parser.error("--check runs the model on this machine, so it excludes --target")
+    if not args.model and not args.cmake_dir:
+        parser.error("name a .tflite file")
+    if args.name is not None and not re.fullmatch("[A-Za-z][A-Za-z0-9_]*", args.name):
+        parser.error(f"--name takes a letter, and then letters, digits and underscores, such as {to_identifier(args.name)}")
+    return args
 
+
+def compile_file(args: argparse.Namespace) -> str:
     try:
         file = args.model.read_bytes()
     except OSError as error:
-        raise tools.Error(f"cannot read {args.model}: {error.strerror}") from None
-    name = frontend.to_identifier(args.model.stem)
-    model = frontend.compile_model(import_model(file, f"{name}_invoke"), name, args)
-    print(model)
-    if args.check:
-        print(check(model, file))
+        raise Error(f"cannot read {show(args.model)}: {error.strerror}") from None
+    name = args.name or to_identifier(args.model.stem)
+    compilation = Compilation(name, Settings.from_arguments(args), (args.model,))
+    if args.check and not (compilation.is_c or compilation.processor.is_host):
+        raise Error(f"--check runs the model on this machine, which is no {compilation.processor}")
+
+    progress.begin("Reading the model")
+    try:
+        # These take long to load, and --help needs neither.
+        from arena_compile.tflite.check import check
+        from arena_compile.tflite.importer import import_model
+    except ModuleNotFoundError as error:
+        raise Error(f"the Python package {error.name} is missing") from None
+    model = compilation.run(import_model(file, f"{name}_invoke"))
+    if not args.check:
+        return str(model)
+    progress.begin("Checking")
+    return f"{model}\n{check(model, file)}"
+
+
+def main() -> None:
+    args = parse_arguments()
+    if args.cmake_dir:
+        print(Path(__file__).resolve().with_name("cmake"))
+        return
+    try:
+        with progress.shown():
+            summary = compile_file(args)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    print(summary)
 
 
 if __name__ == "__main__":

@@ -1,17 +1,27 @@
-"""From MLIR on tensors to an object file and a header.
+"""From MLIR on tensors to an object file or C, and a header.
 
 The compiled model is one C function that takes its arena. Inputs and outputs are inside the arena.
 """
 
-import argparse
+import json
+import os
 import re
-import shlex
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from arena_compile.c.printer import compile_to_c
 from arena_compile.header import format_header
-from arena_compile.planning import FIXED_OPTIONS, Plan, plan_model
-from arena_compile.tools import Error, run
+from arena_compile.native import compile_object
+from arena_compile.outputs import check_paths, write_files
+from arena_compile.overruns import describe_overrun
+from arena_compile.planning import Plan, plan_model
+from arena_compile.processors import Processor, find_processor
+from arena_compile.progress import progress
+from arena_compile.settings import Settings
+from arena_compile.tools import Error, run, show
+
+C_INDEX_BITS = 32
 
 
 @dataclass(frozen=True)
@@ -19,20 +29,22 @@ class Model:
     plan: Plan
     code: Path
     header: Path
-    stack_bytes: int
+    processor: Processor
+    flash_bytes: int
+    stack_bytes: int | None
 
     def __str__(self) -> str:
-        return (f"Wrote {self.code} and {self.header}.\n"
-                f"RAM: an arena of {self.plan.arena_bytes} bytes, with inputs and outputs, "
-                f"and {self.stack_bytes} bytes of stack.")
-
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--plugin", type=Path, required=True, help="libArenaPlanner.so")
-    parser.add_argument("-o", "--output", type=Path, default=Path(), help="folder for the object file and header")
-    parser.add_argument("--target", help="an LLVM triple, such as thumbv7em-none-eabihf; by default, this machine")
-    parser.add_argument("--cpu", help="such as cortex-m4")
-    parser.add_argument("--options", default="", help="more options for arena-pipeline, such as budget=64KiB")
+        tiers = {arena["tier"]: 0 for arena in json.loads(self.plan.report)["arenas"]}
+        for arena in json.loads(self.plan.report)["arenas"]:
+            tiers[arena["tier"]] = max(tiers[arena["tier"]], arena["size"])
+        arenas = " and ".join(f"an arena of {size} bytes{tier and f' in {tier}'}" for tier, size in tiers.items())
+        files = f"Wrote {show(self.code)} and {show(self.header)}"
+        if self.stack_bytes is None:
+            return (f"{files}.\nRAM: {arenas}, with inputs and outputs, and the stack that your C compiler takes.\n"
+                    f"Flash: {self.flash_bytes} bytes of constants, and the code.")
+        return (f"{files}, for {self.processor}.\n"
+                f"RAM: {arenas}, with inputs and outputs, and {self.stack_bytes} bytes of stack.\n"
+                f"Flash: {self.flash_bytes} bytes of code and constants.")
 
 
 def to_identifier(text: str) -> str:
@@ -40,48 +52,60 @@ def to_identifier(text: str) -> str:
     return name if name[:1].isalpha() else f"model_{name}".rstrip("_")
 
 
-def merge_options(text: str, fixed: dict[str, str]) -> dict[str, str]:
-    """The user's options for arena-pipeline, with those on which the header's promises rest."""
-    try:
-        words = [word.partition("=") for word in shlex.split(text)]
-    except ValueError as error:
-        raise Error(f"cannot read --options: {error}") from None
-    options = {key: value if equals else "true" for key, equals, value in words}
-    if options.get("sanitize", "false") not in ("false", "0"):
-        raise Error("--options cannot set sanitize: the object file is not built with AddressSanitizer")
-    for key, value in options.items():
-        if not re.fullmatch("[a-z-]+", key):
-            raise Error(f"cannot read --options: '{key}' is not the name of an option")
-        if fixed.get(key, value) != value:
-            raise Error(f"--options cannot set {key}: the model is one function over the arena that its caller "
-                        "passes, and the header describes that")
-    return options
+class Compilation:
+    """Making one finds the faults in its settings, before any long work."""
+
+    def __init__(self, name: str, settings: Settings, sources: tuple[Path, ...] = ()):
+        self.name, self.is_c, self.plugin = name, settings.emit == "c", settings.plugin.absolute()
+        self.options = settings.get_pipeline_options()
+        self.code, self.header = (settings.output / f"{name}.{suffix}" for suffix in ("c" if self.is_c else "o", "h"))
+        self.reports = {key: Path(self.options[key]) for key in ("report", "html") if key in self.options}
+        check_paths([self.code, self.header, *self.reports.values()], sources)
+        if not os.path.isfile(self.plugin):
+            raise Error(f"the plugin {show(self.plugin)} is missing; name it with --plugin")
+        self.processor = find_processor(settings.target, settings.cpu, settings.features)
+        # A list without a known feature selects the portable kernels. The others assume a little-endian processor.
+        is_portable = self.is_c or self.processor.is_big_endian
+        self.options["target-features"] = ",".join(("+scalar",) + (() if is_portable else self.processor.features))
+
+    def plan(self, mlir: bytes) -> tuple[Plan, dict[Path, bytes]]:
+        """Also gives the reports. Those of a plan that is over its budget are written at once."""
+        progress.begin("Planning memory")
+        with tempfile.TemporaryDirectory() as scratch:
+            drafts = {key: Path(scratch, key) for key in ("report", *self.reports)}
+
+            def read_reports() -> dict[Path, bytes]:
+                return {path: drafts[key].read_bytes() for key, path in self.reports.items()}
+
+            try:
+                plan = plan_model(mlir, self.name, self.plugin, self.options | {k: str(v) for k, v in drafts.items()})
+            except Error:
+                if not drafts["report"].exists() or not (report := json.loads(drafts["report"].read_bytes()))["overruns"]:
+                    raise
+                write_files(read_reports())
+                raise Error(describe_overrun(report)) from None
+            drafts["report"].write_text(plan.report)
+            return plan, read_reports()
+
+    def lower(self, plan: Plan) -> bytes:
+        progress.begin("Lowering to LLVM")
+        bits = C_INDEX_BITS if self.is_c else self.processor.pointer_bits
+        if plan.arena_bytes >= 1 << bits - 1:
+            raise Error(f"the model needs {plan.arena_bytes} bytes, which is too many for offsets of {bits} bits")
+        lowered = run("mlir-opt", f"--load-pass-plugin={self.plugin}", "--emit-bytecode",
+                      f"--pass-pipeline=builtin.module(arena-to-llvm{{bare-pointers index-bitwidth={bits}}})",
+                      stdin=plan.mlir).stdout
+        return run("mlir-translate", "--mlir-to-llvmir", stdin=lowered).stdout
+
+    def run(self, mlir: bytes) -> Model:
+        """Compiles a module whose public function is NAME_invoke. Writes no code or header after an error."""
+        plan, files = self.plan(mlir)
+        llvm_ir = self.lower(plan)
+        code = compile_to_c(llvm_ir, self.name) if self.is_c else compile_object(llvm_ir, self.processor)
+        write_files(files | {self.code: code.contents, self.header: format_header(plan).encode()})
+        return Model(plan, self.code, self.header, self.processor, code.flash_bytes, code.stack_bytes)
 
 
-def compile_model(mlir: bytes, name: str, args: argparse.Namespace) -> Model:
-    """Compiles a module whose only public function is NAME_invoke. Writes nothing after an error."""
-    triple = args.target or run("llvm-config", "--host-target").stdout.decode().strip()
-    machine = [f"-mtriple={triple}", *([f"-mcpu={args.cpu}"] if args.cpu else [])]
-    pointer = re.search(rb'datalayout = "[^"]*-p:(\d+)', run("opt", "-S", *machine).stdout)
-    lower = f"arena-to-llvm{{bare-pointers index-bitwidth={int(pointer[1]) if pointer else 64}}}"
-
-    options = merge_options(args.options, FIXED_OPTIONS | {"name": name, "header": ""})
-    plan = plan_model(mlir, name, args.plugin.resolve(), options)
-    lowered = run("mlir-opt", f"--load-pass-plugin={args.plugin.resolve()}", f"--pass-pipeline=builtin.module({lower})",
-                  "--emit-bytecode", stdin=plan.mlir).stdout
-    llvm_ir = run("mlir-translate", "--mlir-to-llvmir", stdin=lowered).stdout
-    relocation = [] if args.target else ["--relocation-model=pic"]
-    compiled = run("llc", "-O3", *machine, *relocation, "--filetype=obj", "--pass-remarks-analysis=prologepilog",
-                   stdin=run("opt", "-O3", *machine, stdin=llvm_ir).stdout)
-
-    model = Model(plan, args.output / f"{name}.o", args.output / f"{name}.h",
-                  sum(map(int, re.findall(rb"(\d+) stack bytes", compiled.stderr))))
-    try:
-        args.output.mkdir(parents=True, exist_ok=True)
-        if "report" in options:
-            Path(options["report"]).write_text(plan.report)
-        model.code.write_bytes(compiled.stdout)
-        model.header.write_text(format_header(plan))
-    except OSError as error:
-        raise Error(f"cannot write {error.filename}: {error.strerror}") from None
-    return model
+def compile_model(mlir: bytes, name: str, flags: object) -> Model:
+    """`flags` is a Settings, or parsed arguments that hold some of its fields."""
+    return Compilation(name, Settings.from_arguments(flags)).run(mlir)

@@ -1,0 +1,1 @@
+"""Prints LLVM IR as portable C99."""
