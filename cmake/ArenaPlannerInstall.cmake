@@ -58,6 +58,9 @@ install(DIRECTORY
   FILES_MATCHING PATTERN *.h PATTERN *.h.inc PATTERN *.td PATTERN CMakeFiles EXCLUDE)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/docs" TYPE DOC)
 install(FILES "${PROJECT_SOURCE_DIR}/README.md" TYPE DOC)
+# arena_add_model, for firmware, whose build has no MLIR to find.
+install(DIRECTORY "${PROJECT_SOURCE_DIR}/python/arena_compile/cmake/"
+  DESTINATION "${CMAKE_INSTALL_DATADIR}/cmake/ArenaCompile")
 
 set(config_dir "${CMAKE_INSTALL_LIBDIR}/cmake/ArenaPlanner")
 configure_file("${CMAKE_CURRENT_LIST_DIR}/ArenaPlannerConfig.cmake.in"

@@ -91,6 +91,10 @@ need_mlir() {
   need "$1/bin/mlir-opt" "mlir-${1##*-}-tools"
 }
 
+need_arm_gcc() {
+  need arm-none-eabi-gcc gcc-arm-none-eabi libnewlib-arm-none-eabi
+}
+
 # On a system other than Debian, a test that lacks its tool is skipped.
 need_test_tools() {
   command -v apt-get >/dev/null || return 0
@@ -102,6 +106,7 @@ need_test_tools() {
   need /usr/lib/llvm-22/lib/clang/22/lib/linux libclang-rt-22-dev
   need ld.lld-22 lld-22
   need qemu-system-arm qemu-system-arm
+  need_arm_gcc
   need mpicc.mpich mpich libmpich-dev
   need spirv-val spirv-tools
   need chromium chromium

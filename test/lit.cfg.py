@@ -66,13 +66,18 @@ if not config.sanitize:
     config.available_features.add("unsanitized")
 if any(Path("/usr/lib/llvm-22/lib/clang/22/lib").glob("*/libclang_rt.asan*")) and shutil.which("clang-22"):
     config.available_features.add("asan")
-# FRONTEND_PYTHON is an interpreter with the packages of examples/tflite/requirements.txt.
+# FRONTEND_PYTHON is an interpreter with the packages of test/requirements.txt.
 if python := os.environ.get("FRONTEND_PYTHON"):
     config.available_features.add("tflite")
-    config.substitutions.append(("%frontend-python", f"env PYTHONPATH={root}/python {python} -B"))
+    config.environment["FRONTEND_PYTHON"] = python
+    config.substitutions += [
+        ("%arena-compile", f"%frontend-python -m arena_compile --plugin {plugin}"),
+        ("%frontend-python", f"env PYTHONPATH={root}/python {python} -B"),
+    ]
 # `--param quick=1` leaves out the slow tests.
 if not lit_config.params.get("quick"):
     config.available_features.add("slow")
-for tool in ["chromium", "clang-22", "git", "ld.lld-22", "mpicc.mpich", "qemu-system-arm", "spirv-val"]:
+for tool in ["arm-none-eabi-gcc", "chromium", "clang-22", "git", "ld.lld-22", "mpicc.mpich", "qemu-system-arm",
+             "spirv-val"]:
     if shutil.which(tool):
         config.available_features.add(tool)
