@@ -49,7 +49,7 @@ def compile_file(args: argparse.Namespace) -> str:
         from arena_compile.tflite.importer import import_model
     except ModuleNotFoundError as error:
         raise Error(f"the Python package {error.name} is missing") from None
-    model = compilation.run(import_model(file, f"{name}_invoke"))
+    model = compilation.run(import_model(file, name))
     if not args.check:
         return str(model)
     progress.begin("Checking")

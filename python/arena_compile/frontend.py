@@ -12,6 +12,7 @@ from pathlib import Path
 
 from arena_compile.c.printer import compile_to_c
 from arena_compile.header import format_header
+from arena_compile.interface import Source
 from arena_compile.native import compile_object
 from arena_compile.outputs import check_paths, write_files
 from arena_compile.overruns import describe_overrun
@@ -68,7 +69,7 @@ class Compilation:
         is_portable = self.is_c or self.processor.is_big_endian
         self.options["target-features"] = ",".join(("+scalar",) + (() if is_portable else self.processor.features))
 
-    def plan(self, mlir: bytes) -> tuple[Plan, dict[Path, bytes]]:
+    def plan(self, mlir: Source | bytes) -> tuple[Plan, dict[Path, bytes]]:
         """Also gives the reports. Those of a plan that is over its budget are written at once."""
         progress.begin("Planning memory")
         with tempfile.TemporaryDirectory() as scratch:
@@ -97,7 +98,7 @@ class Compilation:
                       stdin=plan.mlir).stdout
         return run("mlir-translate", "--mlir-to-llvmir", stdin=lowered).stdout
 
-    def run(self, mlir: bytes) -> Model:
+    def run(self, mlir: Source | bytes) -> Model:
         """Compiles a module whose public function is NAME_invoke. Writes no code or header after an error."""
         plan, files = self.plan(mlir)
         llvm_ir = self.lower(plan)
@@ -106,6 +107,6 @@ class Compilation:
         return Model(plan, self.code, self.header, self.processor, code.flash_bytes, code.stack_bytes)
 
 
-def compile_model(mlir: bytes, name: str, flags: object) -> Model:
+def compile_model(mlir: Source | bytes, name: str, flags: object) -> Model:
     """`flags` is a Settings, or parsed arguments that hold some of its fields."""
     return Compilation(name, Settings.from_arguments(flags)).run(mlir)

@@ -48,15 +48,16 @@ def measure_iree_transients(mlir):
 
 
 def measure(path, plugin):
-    mlir = importer.import_model(path.read_bytes(), "model_invoke")
+    source = importer.import_model(path.read_bytes(), "model")
     with tempfile.TemporaryDirectory() as scratch:
         shrunk, unshrunk = (
-            frontend.compile_model(mlir, "model", argparse.Namespace(
-                plugin=plugin, output=Path(scratch), target=None, cpu=None, options=options))
+            frontend.compile_model(source, "model", argparse.Namespace(
+                plugin=plugin, output=Path(scratch), target=None, cpu=None, options=options)).plan
             for options in ["", "shrink=false"]
         )
-    ports = sum(port.stop - port.start for port in shrunk.inputs + shrunk.outputs)
-    return shrunk.arena_bytes, unshrunk.arena_bytes, measure_tflite_micro(path), measure_iree_transients(mlir) + ports
+    ports = sum(port.size for port in shrunk.entries[0].inputs + shrunk.entries[0].outputs)
+    iree = measure_iree_transients(source.mlir) + ports
+    return shrunk.arena_bytes, unshrunk.arena_bytes, measure_tflite_micro(path), iree
 
 
 def main():

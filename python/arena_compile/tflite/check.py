@@ -4,11 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from arena_compile import frontend, host, tools
+from arena_compile import frontend, host
 from arena_compile.tflite import graphs, interpreters
 from arena_compile.tflite.graphs import Graph, Tensor
+from arena_compile.tools import Error
 
 NUM_CALLS = 12
+INTERPRETERS = {True: "TFLite Micro", False: "TFLite's reference kernels"}  # By `is_micro`.
 
 
 def get_range(graph: Graph, tensor: Tensor, call: int) -> tuple[float, float]:
@@ -53,20 +55,60 @@ def compare(got: bytes, wanted: Any, is_micro: bool) -> tuple[float, float]:
     return largest, 0 if is_micro or wanted.dtype.name not in ("int8", "uint8", "int16") else 1
 
 
-def check(model: frontend.Model, file: bytes) -> str:
-    """Says how close the outputs are. It is an error if they differ."""
-    graph, rng = graphs.read(file)[0], np.random.default_rng(0)
+def compare_call(got: list[bytes], wanted: list[Any], is_micro: bool, call: str) -> float:
+    largest = 0.0
+    for index, (ours, theirs) in enumerate(zip(got, wanted, strict=True)):
+        difference, allowed = compare(ours, theirs, is_micro)
+        if difference > allowed:
+            raise Error(f"in {call}, output {index} differs from {INTERPRETERS[is_micro]} by {difference:g}")
+        largest = max(largest, difference)
+    return largest
+
+
+def check_first_graph(instance: host.Instance, file: bytes, graph: Graph, rng: Any) -> str:
     calls = [[make_input(graph, tensor, call, rng) for tensor in graph.inputs] for call in range(NUM_CALLS)]
     reference = interpreters.run(file, calls, len(graph.outputs))
     if not reference:
-        raise tools.Error("neither TFLite Micro nor TFLite's reference kernels run the model")
-    name = "TFLite Micro" if reference.is_micro else "TFLite's reference kernels"
-    results = host.invoke(model, [[values.tobytes() for values in inputs] for inputs in calls])
+        raise Error("neither TFLite Micro nor TFLite's reference kernels run the model")
     largest = 0.0
-    for call, outputs in enumerate(zip(results, reference.outputs)):
-        for index, (got, wanted) in enumerate(zip(*outputs, strict=True)):
-            difference, allowed = compare(got, wanted, reference.is_micro)
-            if difference > allowed:
-                raise tools.Error(f"in call {call + 1}, output {index} differs from {name} by {difference:g}")
-            largest = max(largest, difference)
-    return f"Largest difference from {name} in {NUM_CALLS} calls: {largest:g}"
+    for when in ["", " after a reset"] if instance.plan.entries[0].state else [""]:
+        for call, (inputs, wanted) in enumerate(zip(calls, reference.outputs), 1):
+            got = instance.call([values.tobytes() for values in inputs])
+            largest = max(largest, compare_call(got, wanted, reference.is_micro, f"call {call}{when}"))
+        instance.reset()
+    return f"Largest difference from {INTERPRETERS[reference.is_micro]} in {NUM_CALLS} calls: {largest:g}"
+
+
+def check_signatures(instance: host.Instance, file: bytes, model: list[Graph], rng: Any) -> str:
+    """Calls them in a random order, since they share their state."""
+    signatures = [(index, model[number], keys) for index, (number, keys) in enumerate(graphs.list_signatures(model))
+                  if keys.key is not None]
+    order = [signatures[index] for index in rng.permutation(NUM_CALLS * len(signatures)) % len(signatures)]
+    calls = [{x: make_input(graph, x, call, rng) for x in graph.inputs} for call, (_, graph, _) in enumerate(order)]
+
+    def text(key: bytes | None) -> str:
+        return (key or b"").decode(errors="replace")
+
+    results = interpreters.attempt(interpreters.run_signatures, file, [
+        (text(keys.key), {text(keys.inputs.get(x)): values for x, values in inputs.items()})
+        for (_, _, keys), inputs in zip(order, calls)])
+    if not results:
+        raise Error("TFLite's reference kernels do not run the model's signatures")
+    largest = 0.0
+    for call, ((index, graph, keys), inputs, wanted) in enumerate(zip(order, calls, results), 1):
+        got = dict(zip(graph.outputs, instance.call([values.tobytes() for values in inputs.values()], index)))
+        named = [tensor for tensor in graph.outputs if tensor in keys.outputs]
+        largest = max(largest, compare_call([got[y] for y in named], [wanted[text(keys.outputs[y])] for y in named],
+                                            False, f"call {call}, of {instance.plan.entries[index].function}"))
+    return f"Largest difference from {INTERPRETERS[False]} in {len(calls)} calls of all signatures: {largest:g}"
+
+
+def check(compiled: frontend.Model, file: bytes) -> str:
+    """Says how close the outputs are. It is an error if they differ."""
+    if compiled.plan.source.custom_ops:
+        raise Error("--check cannot run the model, since its custom ops are yours to supply")
+    model, instance, rng = graphs.read(file), host.Instance(compiled), np.random.default_rng(0)
+    lines = [check_first_graph(instance, file, model[0], rng)]
+    if len(compiled.plan.entries) > 1:
+        lines.append(check_signatures(instance, file, model, rng))
+    return "\n".join(lines)

@@ -9,16 +9,26 @@ import flatbuffers
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 
+from arena_compile.interface import Value, quote
 from arena_compile.tools import Error
 
 OP_NAMES = {code: name for name, code in vars(schema.BuiltinOperator).items() if name.isupper()}
 TYPE_NAMES = {code: name.lower() for name, code in vars(schema.TensorType).items() if name.isupper()}
-NUMERIC_TYPES = ("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32",
+NUMERIC_TYPES = ("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64",
                  "float16", "float32", "float64")
+LARGEST_TENSOR = 1 << 28  # Elements.
 
 
 class Unsupported(Exception):
     """Why an op cannot be compiled."""
+
+
+# What lowering raises for an op that is refused, or whose tensors and options make no sense.
+MISFITS = (Unsupported, ArithmeticError, AttributeError, LookupError, MemoryError, TypeError, ValueError)
+
+
+def explain(error: Exception) -> str:
+    return str(error) if isinstance(error, Unsupported) else "its tensors and options do not fit together"
 
 
 @dataclass(eq=False)
@@ -32,6 +42,7 @@ class Tensor:
     flaw: str | None = None  # Why no op can use this tensor.
     is_variable: bool = False  # It keeps its value from call to call.
     name: bytes = b""
+    buffer: str = ""  # The memref of a variable, once the importer has given it one.
 
     @property
     def scale(self) -> Any:
@@ -54,6 +65,15 @@ class Tensor:
     @property
     def size(self) -> int:
         return math.prod(self.shape)
+
+    @property
+    def nbytes(self) -> int:
+        return self.size * np.dtype(self.type).itemsize
+
+    def describe(self, key: bytes | None = None) -> Value:
+        scales, zero_points = (self.scales, self.zero_points) if self.is_quantized else ((), ())
+        return Value(self.name, self.type, self.shape, tuple(map(float, scales)), tuple(map(int, zero_points)), key,
+                     self.is_variable)
 
 
 @dataclass(eq=False)
@@ -78,13 +98,32 @@ class Op:
     def tensors(self) -> list[Tensor]:
         return [tensor for tensor in self.inputs + self.outputs if tensor]
 
+    @property
+    def title(self) -> str:
+        if self.name == "CUSTOM":
+            return f"custom op {quote((self.custom_code or '').encode(errors='surrogateescape'))}"
+        return "CONCATENATION" if self.name == "PUSH" else self.name
+
+
+def get_resource_key(handle: Op) -> tuple[bytes, bytes]:
+    return handle.options.container or b"", handle.options.sharedName or b""
+
+
+@dataclass
+class Keys:
+    """What a signature calls itself, and the inputs and outputs of its graph."""
+
+    key: bytes | None
+    inputs: dict[Tensor, bytes] = field(default_factory=dict)
+    outputs: dict[Tensor, bytes] = field(default_factory=dict)
+
 
 @dataclass
 class Graph:
     ops: list[Op]
     inputs: list[Tensor]
     outputs: list[Tensor]
-    signatures: list[str] = field(default_factory=list)
+    signatures: list[Keys] = field(default_factory=list)
 
     @staticmethod
     def around(ops: list[Op]) -> "Graph":
@@ -92,6 +131,35 @@ class Graph:
         outputs = [tensor for op in ops for tensor in op.outputs]
         needed = dict.fromkeys(tensor for op in ops for tensor in op.inputs if tensor and tensor.data is None)
         return Graph(ops, [tensor for tensor in needed if tensor not in outputs and not tensor.is_variable], outputs)
+
+
+def list_signatures(model: list[Graph]) -> list[tuple[int, Keys]]:
+    """Each with the number of its graph. The first graph is the one that TFLite Micro runs, so it always has one."""
+    found = [(number, keys) for number, graph in enumerate(model) for keys in graph.signatures]
+    return found if model[0].signatures else [(0, Keys(None)), *found]
+
+
+def densify(values: Any, sparsity: Any, shape: tuple[int, ...]) -> Any:
+    """Walks the levels of the format, and keeps the index along each for every element that is stored."""
+    indices: list[Any] = []
+    for level in sparsity.dimMetadata:
+        count = len(indices[0]) if indices else 1
+        if level.format == schema.DimensionType.DENSE:
+            if not 0 < count * level.denseSize <= math.prod(shape):
+                raise ValueError("a sparse tensor has too many elements")
+            lengths, own = np.full(count, level.denseSize), np.tile(np.arange(level.denseSize), count)
+        else:
+            lengths, own = np.diff(level.arraySegments.values.astype(int)), level.arrayIndices.values.astype(int)
+            if lengths.sum() != len(own):
+                raise ValueError("the segments of a sparse tensor do not cover its indices")
+        indices = [*(np.repeat(outer, lengths) for outer in indices), own]
+    order = list(sparsity.traversalOrder)
+    along = [indices[order.index(axis)] for axis in range(len(shape))]
+    for block, axis in enumerate([] if sparsity.blockMap is None else sparsity.blockMap, len(shape)):
+        along[axis] = along[axis] * sparsity.dimMetadata[order.index(block)].denseSize + indices[order.index(block)]
+    dense = np.zeros(shape, values.dtype)
+    dense[tuple(along)] = values[: len(along[0])]
+    return dense
 
 
 def read_tensor(tensor: Any, model: Any, file: bytes) -> Tensor:
@@ -110,16 +178,18 @@ def read_tensor(tensor: Any, model: Any, file: bytes) -> Tensor:
         packed = np.frombuffer(raw, np.int8)
         result.type, raw = "int8", (np.stack([packed << 4, packed], 1) >> 4).tobytes()
 
-    if result.type == "resource":
-        result.flaw = "variables are not supported"
-    elif tensor.sparsity:
-        result.flaw = "sparse tensors are not supported"
-    elif result.type not in NUMERIC_TYPES:
+    if result.type not in NUMERIC_TYPES:
         result.flaw = f"{result.type} tensors are not supported"
     elif quantization and quantization.details:
         result.flaw = "only affine quantization is supported"
     elif min(shape, default=0) < 0:
         result.flaw = "a tensor has no static shape"
+    elif math.prod(filter(None, shape)) > LARGEST_TENSOR:
+        result.flaw = f"a tensor has over {LARGEST_TENSOR} elements"
+    elif not np.isfinite(result.scales).all():
+        result.flaw = "a scale is not finite"
+    elif tensor.sparsity:
+        result.data = densify(np.frombuffer(raw, result.type), tensor.sparsity, shape)
     elif raw and not result.is_variable or 0 in shape:
         result.data = np.frombuffer(raw, result.type, result.size).reshape(shape)
     return result
@@ -132,19 +202,28 @@ def read_graph(number: int, model: Any, file: bytes) -> Graph:
     def look_up(indices: Any) -> list[Any]:
         return [] if indices is None else [tensors[index] if index >= 0 else None for index in indices]
 
+    def look_up_all(indices: Any) -> list[Tensor]:
+        if None in (found := look_up(indices)):
+            raise ValueError("only an op's input is optional")
+        return found
+
+    def name_ports(ports: Any) -> dict[Tensor, bytes]:
+        return {tensors[port.tensorIndex]: port.name or b"" for port in ports or []}
+
     ops = []
     for op in graph.operators or []:
         code = model.operatorCodes[op.opcodeIndex]
         builtin = max(code.builtinCode, code.deprecatedBuiltinCode)
-        ops.append(Op(OP_NAMES.get(builtin, f"builtin {builtin}"), look_up(op.inputs), look_up(op.outputs),
-                      op.builtinOptions, code.version, code.customCode and code.customCode.decode(errors="replace"),
+        ops.append(Op(OP_NAMES.get(builtin, f"builtin {builtin}"), look_up(op.inputs), look_up_all(op.outputs),
+                      op.builtinOptions or op.builtinOptions2, code.version,
+                      None if code.customCode is None else code.customCode.decode(errors="surrogateescape"),
                       b"" if op.customOptions is None else bytes(op.customOptions), look_up(op.intermediates)))
-    signatures = [(signature.signatureKey or b"").decode(errors="replace")
+    signatures = [Keys(signature.signatureKey or b"", name_ports(signature.inputs), name_ports(signature.outputs))
                   for signature in model.signatureDefs or [] if signature.subgraphIndex == number]
-    inputs = look_up(graph.inputs)
+    inputs = look_up_all(graph.inputs)
     for tensor in inputs:
-        tensor.data = None
-    return Graph(ops, inputs, look_up(graph.outputs), signatures)
+        tensor.data, tensor.is_variable = None, False
+    return Graph(ops, inputs, look_up_all(graph.outputs), signatures)
 
 
 def read(file: bytes) -> list[Graph]:
@@ -154,7 +233,7 @@ def read(file: bytes) -> list[Graph]:
     try:
         model = schema.ModelT.InitFromPackedBuf(file, 0)
         return [read_graph(number, model, file) for number in range(max(len(model.subgraphs), 1))]
-    except (struct.error, IndexError, TypeError, ValueError):
+    except (struct.error, *MISFITS):
         raise Error("the file is damaged") from None
 
 
@@ -191,6 +270,11 @@ def write_graph(graph: Graph, name: str, model: Any) -> Any:
         code = getattr(schema.BuiltinOperator, op.name)
         model.operatorCodes.append(make("OperatorCode", builtinCode=code, deprecatedBuiltinCode=min(code, 127),
                                         version=op.version, customCode=op.custom_code))
+    for keys in graph.signatures:
+        inputs, outputs = ([make("TensorMap", name=key, tensorIndex=numbers[tensor]) for tensor, key in ports.items()]
+                           for ports in (keys.inputs, keys.outputs))
+        model.signatureDefs.append(make("SignatureDef", signatureKey=keys.key, inputs=inputs, outputs=outputs,
+                                        subgraphIndex=len(model.subgraphs)))
     written.tensors = [write_tensor(tensor, f"t{index}", model) for tensor, index in numbers.items()]
     return written
 
@@ -202,7 +286,7 @@ def pack(model: Any) -> bytes:
 
 
 def write(graphs: list[Graph]) -> bytes:
-    model = make("Model", version=3, operatorCodes=[], buffers=[make("Buffer")])
-    model.subgraphs = [write_graph(graph, f"graph{index}" if index else "main", model)
-                       for index, graph in enumerate(graphs)]
+    model = make("Model", version=3, operatorCodes=[], buffers=[make("Buffer")], subgraphs=[], signatureDefs=[])
+    for index, graph in enumerate(graphs):
+        model.subgraphs.append(write_graph(graph, f"graph{index}" if index else "main", model))
     return pack(model)

@@ -1,116 +1,95 @@
-"""Turns a TFLite model into an MLIR function on tensors, or names every op that stands in the way."""
+"""Turns a TFLite model into MLIR functions on tensors, or names every op that stands in the way."""
 
+import re
 from dataclasses import replace
 
-import numpy as np
-
+from arena_compile.interface import Signature, Source, name_function, quote
 from arena_compile.tflite import (
     graphs,
-    interpreters,
     lower_elementwise,
     lower_layers,
     lower_movement,
     lower_reductions,
     lower_resizing,
 )
-from arena_compile.tflite.builder import Builder, constant, join, tensor_type
-from arena_compile.tflite.graphs import Graph, Op, Tensor, Unsupported
-from arena_compile.tflite.lowerings import LOWERINGS, find_lowering, require
+from arena_compile.tflite.builder import join, tensor_type
+from arena_compile.tflite.control_flow import operands
+from arena_compile.tflite.custom import CustomOps
+from arena_compile.tflite.functions import Function, Module
+from arena_compile.tflite.graphs import MISFITS, Graph, Tensor
 from arena_compile.tools import Error
 
 # Importing these fills the table of lowerings.
 FAMILIES = (lower_elementwise, lower_layers, lower_movement, lower_reductions, lower_resizing)
-LONGEST_SHAPE = 16  # Elements, with room for a table of paddings.
 
 
-def lower_while(b: Builder, model: list[Graph], op: Op) -> list[Tensor]:
-    def lower_region(number: int) -> list[Tensor]:
-        refusals = lower_graph(b, model, model[number])
-        require(not refusals, f"in subgraph {number}, " + "; ".join(refusals))
-        return model[number].outputs
-
-    test, body = model[op.options.condSubgraphIndex], model[op.options.bodySubgraphIndex]
-    results, types = [Tensor(tensor.type, tensor.shape) for tensor in op.inputs], join(map(tensor_type, op.inputs))
-    require(all(join(map(tensor_type, state)) == types for state in (test.inputs, body.inputs, body.outputs)),
-            "its tensors change shape")
-    b.declare(results + test.inputs)
-    starts = join(f"{b.name(inner)} = {b.name(outer)}" for inner, outer in zip(test.inputs, op.inputs))
-    b.lines.append(f"{join(map(b.name, results))} = scf.while ({starts}) : ({types}) -> ({types}) {{")
-    goes_on = b.extract(b.reshape(lower_region(op.options.condSubgraphIndex)[0], ()))
-    b.lines += [f"scf.condition({goes_on.name}) {b.typed(*test.inputs)}", f"}} do {{ ^bb0({b.declare(body.inputs)}):"]
-    b.lines.append(f"scf.yield {b.typed(*lower_region(op.options.bodySubgraphIndex))} }}")
-    return results
+def to_string(text: str) -> str:
+    return '"' + re.sub(rb'[^ -~]|["\\]', lambda match: b"\\%02X" % match[0][0], text.encode()).decode() + '"'
 
 
-def fold(op: Op) -> list[Tensor] | None:
-    """Has TFLite work out arithmetic on shapes, whose results later ops need as constants."""
-    is_small = op.name in LOWERINGS and all(tensor.size <= LONGEST_SHAPE for tensor in op.outputs)
-    if not (is_small or op.name in ("BROADCAST_ARGS", "RANGE")) or any(x and x.data is None for x in op.inputs):
-        return None
-    # The interpreters differ on these.
-    if any(x.is_quantized or x.flaw for x in op.tensors) or getattr(op.options, "fusedActivationFunction", None):
-        return None
-    if any(x and x.is_float and np.isnan(x.data).any() for x in op.inputs):
-        return None
-    graph = Graph.around([replace(op, outputs=[replace(tensor, data=None) for tensor in op.outputs])])
-    calls = interpreters.attempt(interpreters.run_lite, graphs.write([graph]), [[]])
-    return calls and list(map(constant, calls[0]))
-
-
-def lower_op(b: Builder, model: list[Graph], op: Op) -> None:
-    results = lower_while(b, model, op) if op.name == "WHILE" else fold(op) or find_lowering(op)(b, op)
-    for output, result in zip(op.outputs, results if isinstance(results, list) else [results], strict=True):
-        require(result.type == output.type, f"its output is {output.type}, and not {result.type}")
-        b.bind(output, b.reshape(result, output.shape))
-
-
-def find_live_ops(graph: Graph) -> list[tuple[int, Op]]:
-    """The ops that an output depends on, with their numbers. A custom op may have other effects."""
-    needed, live = set(graph.outputs), []
-    for index, op in reversed(list(enumerate(graph.ops))):
-        if op.name == "CUSTOM" or needed.intersection(op.outputs):
-            needed.update(op.inputs)
-            live.append((index, op))
-    return live[::-1]
-
-
-def lower_graph(b: Builder, model: list[Graph], graph: Graph) -> list[str]:
-    """Gives a line for each op that is refused."""
-    refusals = []
-    for index, op in find_live_ops(graph):
-        try:
-            lower_op(b, model, op)
-            continue
-        except Unsupported as error:
-            reason = str(error)
-        except (ArithmeticError, AttributeError, IndexError, RecursionError, TypeError, ValueError):
-            reason = "its tensors and options do not fit together"
-        name = f"custom op {op.custom_code!r}" if op.name == "CUSTOM" else op.name
-        refusals.append(f"op {index}, {name}: {reason}")
-        b.declare(op.outputs)
-    return refusals
-
-
-def check_port(tensor: Tensor, role: str, index: int) -> list[str]:
-    flaw = tensor.flaw or (None if tensor.size else "it is empty")
-    return [f"{role} {index}: {flaw}"] if flaw else []
-
-
-def import_model(file: bytes, function: str) -> bytes:
-    model, b = graphs.read(file), Builder()
-    graph = model[0]
-    arguments = b.declare(graph.inputs)
-    refusals = lower_graph(b, model, graph)
-    for role, tensors in [("input", graph.inputs), ("output", graph.outputs)]:
-        refusals += [line for index, tensor in enumerate(tensors) for line in check_port(tensor, role, index)]
-    if signatures := [name for other in model[1:] for name in other.signatures]:
-        refusals.append(f"signatures {join(map(repr, signatures))}: only a model with one signature is supported")
+def check_ports(graph: Graph, number: int) -> list[str]:
+    refusals = [f"{role} {index}: {tensor.flaw or 'it is empty'}"
+                for role, tensors in [("input", graph.inputs), ("output", graph.outputs)]
+                for index, tensor in enumerate(tensors) if tensor.flaw or not tensor.size]
     if len(set(graph.inputs)) < len(graph.inputs):
         refusals.append("it lists an input twice")
-    if not graph.outputs or any(tensor.data is None and tensor not in b.names for tensor in graph.outputs):
+    known = {*graph.inputs, *(tensor for op in graph.ops for tensor in op.outputs)}
+    if not (graph.outputs or graph.ops) or any(x.data is None and not x.is_variable and x not in known
+                                               for x in graph.outputs):
         refusals.append("it lacks an output")
-    if refusals:
+    return [f"subgraph {number}, " * bool(number) + refusal for refusal in refusals]
+
+
+class Definition(Function):
+    """A public function. Its text has to wait until all variables are known."""
+
+    def __init__(self, module: Module, name: str, inputs: list[Tensor]):
+        super().__init__(module)
+        self.name, self.inputs = name, [replace(tensor) for tensor in inputs]
+        self.outputs: list[Tensor] = []
+        self.parameters = [f"{self.b.declare([tensor])} {module.locate(f'input {index} {quote(tensor.name)}')}"
+                           for index, tensor in enumerate(self.inputs)]
+
+    def add_graph(self, number: int) -> list[Tensor]:
+        try:
+            return self.call(number, self.inputs)
+        except MISFITS as error:
+            self.module.refusals[number, -1] = f"subgraph {number}: {graphs.explain(error)}"
+            return []
+
+    def format(self) -> list[str]:
+        state, views = self.variables.declare()
+        ending = f"return {operands(self.b, self.outputs)}"
+        return [f"func.func @{self.name}({join(self.parameters + state)}) -> ({join(map(tensor_type, self.outputs))}) {{",
+                *self.b.constants, *views, *self.b.lines, ending, f'}} loc("{self.name}")']
+
+
+def import_model(file: bytes, name: str) -> Source:
+    """The functions are NAME_invoke, one more for each further signature, and NAME_reset."""
+    module = Module(graphs.read(file), CustomOps(name))
+    signatures: list[Signature] = []
+    definitions, refusals = [], []
+    for number, keys in graphs.list_signatures(module.graphs):
+        graph = module.graphs[number]
+        function = name_function(f"{name}_invoke", keys.key or b"" if signatures else b"",
+                                 [other.function for other in signatures])
+        signatures.append(Signature(function, keys.key, [x.describe(keys.inputs.get(x)) for x in graph.inputs],
+                                    [x.describe(keys.outputs.get(x)) for x in graph.outputs]))
+        definitions.append(Definition(module, function, graph.inputs))
+        definitions[-1].outputs = definitions[-1].add_graph(number)
+        refusals += check_ports(graph, number)
+
+    reset = Definition(module, f"{name}_reset", [])
+    reset.has_used_resources = True  # So an initializer cannot have one of its own.
+    for number in module.initializers:
+        reset.add_graph(number)
+    initializers, reset.b.lines = reset.b.lines, []
+    module.variables.fill(reset.b)
+    reset.b.lines += initializers
+
+    if refusals := [refusal for _, refusal in sorted(module.refusals.items())] + refusals:
         raise Error("\n  ".join(["cannot compile this model:", *refusals]))
-    b.lines.append(f"return {b.typed(*graph.outputs)}")
-    return "\n".join([f"func.func @{function}({arguments}) -> ({join(map(tensor_type, graph.outputs))}) {{",
-                      *b.constants, *b.lines, "}\n"]).encode()
+    lines = [f"{alias} = loc({to_string(text)})" for text, alias in module.locations.items()]
+    lines += [line for definition in [*definitions, reset] for line in definition.format()]
+    return Source("\n".join([*lines, *module.custom_ops.declarations, ""]).encode(), signatures,
+                  list(module.custom_ops.functions.values()))

@@ -53,9 +53,13 @@ def run_micro(file: bytes, calls: Calls, num_outputs: int) -> Calls:
     return results
 
 
-def run_lite(file: bytes, calls: Calls) -> Calls:
+def load_lite(file: bytes) -> Any:
     kernels = interpreter.OpResolverType.BUILTIN_REF
-    lite = interpreter.Interpreter(model_content=file, experimental_op_resolver_type=kernels)
+    return interpreter.Interpreter(model_content=file, experimental_op_resolver_type=kernels)
+
+
+def run_lite(file: bytes, calls: Calls) -> Calls:
+    lite = load_lite(file)
     lite.allocate_tensors()
     results = []
     for inputs in calls:
@@ -64,6 +68,13 @@ def run_lite(file: bytes, calls: Calls) -> Calls:
         lite.invoke()
         results.append([lite.get_tensor(port["index"]) for port in lite.get_output_details()])
     return results
+
+
+def run_signatures(file: bytes, calls: list[tuple[str, dict[str, Any]]]) -> list[dict[str, Any]]:
+    """Each call names its signature and its inputs. TFLite Micro has no signatures."""
+    lite = load_lite(file)
+    runners = {key: lite.get_signature_runner(key) for key, _ in calls}
+    return [runners[key](**inputs) for key, inputs in calls]
 
 
 def run(file: bytes, calls: Calls, num_outputs: int) -> Any:

@@ -35,7 +35,7 @@ def make_case(name, type, seed):
 def find_faults(cases, args):
     graph = graphs.Graph.around([case.op for case in cases])
     try:
-        model = frontend.compile_model(import_model(graphs.write([graph]), "batch_invoke"), "batch", args)
+        model = frontend.compile_model(import_model(graphs.write([graph]), "batch"), "batch", args)
     except SystemExit as error:
         if len(cases) == 1:
             return [f"{cases[0].title}: {error}"]

@@ -73,30 +73,18 @@ def refused():
     x = floats(4)
     return [Graph.around([
         Op("NEG", [x], [floats(4)]),
-        Op("SVDF", [x], [floats(4)]),
-        Op("CUSTOM", [x], [floats(4)], custom_code="Window"),
-        Op("L2_NORMALIZATION", [int8(4)], [int8(4)]),
-        Op("ADD", [x, x], [floats(4)], make("AddOptions", fusedActivationFunction=4)),
+        Op("LSH_PROJECTION", [x], [floats(4)]),
+        Op("CUSTOM", [x, constant(np.float32([]))], [floats(4)], custom_code="Win\ndow"),
+        Op("CEIL", [int8(4)], [int8(4)]),
+        Op("ADD", [x, x], [floats(4)], make("AddOptions", fusedActivationFunction=6)),
         Op("TRANSPOSE", [x, Tensor("int32", (1,))], [floats(4)]),
         Op("MUL", [x, floats(3)], [floats(4)], make("MulOptions")),
-        Op("VAR_HANDLE", [], [Tensor("resource", ())]),
+        Op("READ_VARIABLE", [x], [floats(4)]),
         Op("FILL", [constant(np.int32([2, 3])), floats()], [floats(1, 1)]),
-    ])]
-
-
-def change(file, edit):
-    model = graphs.schema.ModelT.InitFromPackedBuf(file, 0)
-    edit(model)
-    return graphs.pack(model)
-
-
-def add_variable(model):
-    model.subgraphs[0].tensors[0].isVariable = True
-
-
-def add_signature(model):
-    model.subgraphs *= 2
-    model.signatureDefs = [make("SignatureDef", signatureKey=f"key{index}", subgraphIndex=index) for index in (0, 1)]
+        Op("CALL_ONCE", [], [], make("CallOnceOptions", initSubgraphIndex=9)),
+        Op("IF", [Tensor("bool", ()), x], [floats(4)], make("IfOptions", thenSubgraphIndex=1, elseSubgraphIndex=2)),
+    ]), Graph.around([Op("LSH_PROJECTION", [x], [floats(4)])]), Graph.around([
+        Op("IF", [constant(True), x], [floats(4)], make("IfOptions", thenSubgraphIndex=1, elseSubgraphIndex=2))])]
 
 
 def main():
@@ -114,8 +102,7 @@ def main():
     models = {name: [Graph.around([op])] for name, op in ops.items()}
     models |= {"loop": loop(), "views": views(), "shapes": shapes(), "refused": refused()}
     files = {name: graphs.write(model) for name, model in models.items()}
-    files |= {"variable": change(files["cast"], add_variable), "signatures": change(files["cast"], add_signature),
-              "truncated": files["large"][:200]}
+    files["truncated"] = files["large"][:200]
     for name, file in files.items():
         Path(f"{name}.tflite").write_bytes(file)
 

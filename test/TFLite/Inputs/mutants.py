@@ -45,7 +45,7 @@ def in_floats(op, x):
 def check_all(title, args):
     for name in ["quantize", "cast", "nearest", "bilinear", "tanh", "logistic"]:
         file = Path(f"{name}.tflite").read_bytes()
-        model = frontend.compile_model(import_model(file, f"{name}_invoke"), name, args)
+        model = frontend.compile_model(import_model(file, name), name, args)
         try:
             print(title, name, check(model, file))
         except tools.Error as error:

@@ -1,0 +1,174 @@
+"""Lowers the ops of one function in turn, and collects the refusals."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from arena_compile.interface import quote
+from arena_compile.tflite import control_flow, graphs, interpreters, rings, state
+from arena_compile.tflite.builder import Builder, constant
+from arena_compile.tflite.custom import CustomOps
+from arena_compile.tflite.graphs import MISFITS, Graph, Op, Tensor
+from arena_compile.tflite.lowerings import LOWERINGS, find_lowering, require
+
+LONGEST_SHAPE = 16  # Elements, with room for a table of paddings.
+DEEPEST_NESTING = 32
+MOST_COPIES = 64  # Of one subgraph, which is written out for each op that calls it.
+OPS_WITH_EFFECTS = ("ASSIGN_VARIABLE", "CALL_ONCE", "CUSTOM", "IF", "PUSH", "WHILE")
+
+
+@dataclass
+class Module:
+    """What the functions of a model share."""
+
+    graphs: list[Graph]
+    custom_ops: CustomOps
+    variables: state.State = field(default_factory=state.State)
+    initializers: dict[int, None] = field(default_factory=dict)  # The subgraphs of CALL_ONCE.
+    refusals: dict[tuple[int, int], str] = field(default_factory=dict)  # By subgraph and op.
+    locations: dict[str, str] = field(default_factory=dict)  # The alias of each name.
+
+    def locate(self, name: str) -> str:
+        return f"loc({self.locations.setdefault(name, f'#place{len(self.locations)}')})"
+
+
+def fold(op: Op) -> list[Tensor] | None:
+    """Has TFLite work out arithmetic on shapes, whose results later ops need as constants."""
+    is_small = op.name in LOWERINGS and all(tensor.size <= LONGEST_SHAPE for tensor in op.outputs)
+    if not (is_small or op.name in ("BROADCAST_ARGS", "RANGE")) or any(x and x.data is None for x in op.inputs):
+        return None
+    # The interpreters differ on these.
+    if any(x.is_quantized or x.flaw for x in op.tensors) or getattr(op.options, "fusedActivationFunction", None):
+        return None
+    if any(x and x.is_float and np.isnan(x.data).any() for x in op.inputs):
+        return None
+    graph = Graph.around([replace(op, outputs=[replace(tensor, data=None) for tensor in op.outputs])])
+    calls = interpreters.attempt(interpreters.run_lite, graphs.write([graph]), [[]])
+    return calls and list(map(constant, calls[0]))
+
+
+def find_live_ops(graph: Graph) -> list[Op]:
+    needed, live = set(graph.outputs), []
+    for op in reversed(graph.ops):
+        if op.name in OPS_WITH_EFFECTS or needed.intersection(op.outputs) or any(x.is_variable for x in op.tensors):
+            needed.update(op.inputs)
+            live.append(op)
+    return live[::-1]
+
+
+def copy_graph(graph: Graph) -> Graph:
+    """Lowering binds tensors to values, so each use of a subgraph needs its own. Weights and variables stay shared."""
+    computed = [tensor for op in graph.ops for tensor in op.outputs if not tensor.is_variable]
+    copies = {tensor: replace(tensor, data=None) for tensor in graph.inputs + computed}
+
+    def look_up(tensors: list[Tensor]) -> list[Tensor]:
+        return [copies.get(tensor, tensor) for tensor in tensors]
+
+    ops = [replace(op, inputs=look_up(op.inputs), outputs=look_up(op.outputs), assignments={}) for op in graph.ops]
+    return Graph(ops, look_up(graph.inputs), look_up(graph.outputs))
+
+
+class Function:
+    def __init__(self, module: Module):
+        self.module, self.variables, self.b = module, module.variables, Builder()
+        self.keys: dict[Tensor, tuple[bytes, bytes]] = {}  # The resource that each handle names.
+        self.callers: list[int] = []
+        self.copies = [0] * len(module.graphs)
+        self.has_used_resources = False
+
+    def bind(self, tensor: Tensor, value: Tensor) -> None:
+        require(value.type == tensor.type, f"it gives {value.type} for a tensor of {tensor.type}")
+        if value in self.keys:
+            self.keys[tensor] = self.keys[value]
+        elif tensor.is_variable:
+            state.write(self.b, self.variables.add(tensor), self.b.reshape(value, tensor.shape))
+        else:
+            self.b.bind(tensor, self.b.reshape(value, tensor.shape))
+
+    def find_resource(self, handle: Tensor, value: Tensor) -> state.Resource:
+        require(handle in self.keys, "its variable must come from VAR_HANDLE")
+        self.has_used_resources = True
+        return self.variables.find_resource(self.keys[handle], value)
+
+    def lower_op(self, op: Op, position: tuple[int, int]) -> list[Tensor]:
+        b = self.b
+        match op.name:
+            case "VAR_HANDLE":
+                handle = Tensor("resource", ())
+                self.keys[handle] = graphs.get_resource_key(op)
+                return [handle]
+            case "READ_VARIABLE":
+                resource = self.find_resource(op.inputs[0], op.outputs[0])
+                whole = state.read(b, resource.variable)
+                end = [range(size - kept, size) for size, kept in zip(whole.shape, resource.shape)]
+                return [whole if whole.shape == resource.shape else b.slice(whole, end)]
+            case "ASSIGN_VARIABLE":
+                resource = self.find_resource(*op.inputs)
+                self.variables.note_assignment(resource, op.inputs[1])
+                state.write(b, resource.variable, b.reshape(op.inputs[1], resource.shape))
+                return []
+            case "PUSH":
+                return [state.push(b, self.find_resource(*op.inputs).variable, op.inputs[1], op.options.axis)]
+            case "CALL_ONCE":
+                # Only then does it make no difference that NAME_reset runs it.
+                require(len(self.callers) == 1 and not self.has_used_resources,
+                        "it must be in a signature's own graph, before any use of a variable")
+                require(not self.find_graph(op.options.initSubgraphIndex).inputs, "its subgraph has inputs")
+                self.module.initializers[op.options.initSubgraphIndex] = None
+                return []
+            case "IF":
+                return control_flow.lower_if(b, op, self.call)
+            case "WHILE":
+                return control_flow.lower_while(b, op, self.call, self.find_graph(op.options.bodySubgraphIndex))
+            case "CUSTOM":
+                return self.module.custom_ops.lower(b, op, position)
+            case "DENSIFY":  # Reading the file has done that.
+                require(not op.inputs[0].flaw, str(op.inputs[0].flaw))
+                return op.inputs
+        results = fold(op) or find_lowering(op)(b, op)
+        return results if isinstance(results, list) else [results]
+
+    def read_variables(self, tensors: list[Tensor]) -> None:
+        for tensor in tensors:
+            if tensor and tensor.is_variable and not tensor.flaw:
+                self.b.bind(tensor, state.read(self.b, self.variables.add(tensor)))
+
+    def add_op(self, op: Op, position: tuple[int, int]) -> None:
+        b, start = self.b, len(self.b.lines)
+        layer = f"subgraph {position[0]}, " * bool(position[0]) + f"op {position[1]}, {op.title}"
+        try:
+            self.read_variables(op.inputs)
+            results = self.lower_op(op, position)
+            for tensor, value in [*zip(op.outputs, results, strict=True), *op.assignments.items()]:
+                self.bind(tensor, value)
+        except MISFITS as error:
+            self.module.refusals[position] = f"{layer}: {graphs.explain(error)}"
+            b.declare(op.outputs)
+        place = self.module.locate(f"{layer} -> {quote(op.outputs[0].name)}" if op.outputs else layer)
+        # A line that opens a region does not end its op, and the ops of a subgraph have their places already.
+        b.lines[start:] = [line if line.endswith(("{", ":")) or "loc(#" in line[-24:] else f"{line} {place}"
+                           for line in b.lines[start:]]
+
+    def find_graph(self, number: int) -> Graph:
+        require(0 <= number < len(self.module.graphs), f"the file has no subgraph {number}")
+        require(number not in self.callers, f"subgraph {number} calls itself")
+        return self.module.graphs[number]
+
+    def call(self, number: int, inputs: list[Tensor]) -> list[Tensor]:
+        """Writes out a graph in place, and gives its outputs."""
+        graph = copy_graph(self.find_graph(number))
+        self.copies[number] += 1
+        require(len(self.callers) < DEEPEST_NESTING, f"subgraphs are nested more than {DEEPEST_NESTING} deep")
+        require(self.copies[number] <= MOST_COPIES, f"subgraph {number} is called from over {MOST_COPIES} places")
+        for tensor, value in zip(graph.inputs, inputs, strict=True):
+            self.bind(tensor, value)
+        indices = {op: index for index, op in enumerate(graph.ops)}
+        rings.shift_in_place(graph, self.variables)
+        self.callers.append(number)
+        for op in find_live_ops(graph):
+            if len(self.callers) == 1:
+                self.b.lines.append(f"// op {indices[op]}")
+            self.add_op(op, (number, indices[op]))
+        self.callers.pop()
+        self.read_variables(graph.outputs)
+        return graph.outputs
