@@ -17,9 +17,8 @@ SECTIONS {
 
   .stack (NOLOAD) : ALIGN(8) { . += 8K; stackTop = .; } > SRAM
 
-  /* start.c does not copy initialized variables to RAM. */
-  .data : { *(.data*) } > SRAM
-  ASSERT(SIZEOF(.data) == 0, "initialized variables are not supported")
+  .data : { dataBegin = .; *(.data*) dataEnd = .; } > SRAM AT > FLASH
+  dataImage = LOADADDR(.data);
 
   /DISCARD/ : { *(.ARM.exidx*) }
 }

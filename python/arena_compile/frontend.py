@@ -35,10 +35,7 @@ class Model:
     stack_bytes: int | None
 
     def __str__(self) -> str:
-        tiers = {arena["tier"]: 0 for arena in json.loads(self.plan.report)["arenas"]}
-        for arena in json.loads(self.plan.report)["arenas"]:
-            tiers[arena["tier"]] = max(tiers[arena["tier"]], arena["size"])
-        arenas = " and ".join(f"an arena of {size} bytes{tier and f' in {tier}'}" for tier, size in tiers.items())
+        arenas = " and ".join(f"an arena of {x.size} bytes{x.tier and f' in {x.tier}'}" for x in self.plan.arenas)
         files = f"Wrote {show(self.code)} and {show(self.header)}"
         if self.stack_bytes is None:
             return (f"{files}.\nRAM: {arenas}, with inputs and outputs, and the stack that your C compiler takes.\n"
@@ -85,7 +82,6 @@ class Compilation:
                     raise
                 write_files(read_reports())
                 raise Error(describe_overrun(report)) from None
-            drafts["report"].write_text(plan.report)
             return plan, read_reports()
 
     def lower(self, plan: Plan) -> bytes:
@@ -102,7 +98,7 @@ class Compilation:
         """Compiles a module whose public function is NAME_invoke. Writes no code or header after an error."""
         plan, files = self.plan(mlir)
         llvm_ir = self.lower(plan)
-        code = compile_to_c(llvm_ir, self.name) if self.is_c else compile_object(llvm_ir, self.processor)
+        code = compile_to_c(llvm_ir, plan) if self.is_c else compile_object(llvm_ir, self.processor)
         write_files(files | {self.code: code.contents, self.header: format_header(plan).encode()})
         return Model(plan, self.code, self.header, self.processor, code.flash_bytes, code.stack_bytes)
 

@@ -25,6 +25,10 @@ class Processor:
         return self.triple == get_host_triple()
 
     @property
+    def is_bare_metal(self) -> bool:
+        return self.triple.endswith(("-eabi", "-eabihf", "-elf"))
+
+    @property
     def flags(self) -> list[str]:
         """For opt and llc."""
         return [f"-mtriple={self.triple}", f"-mcpu={self.cpu}", f"-mattr={','.join(self.changes)}"]

@@ -10,6 +10,7 @@ from collections import defaultdict
 from arena_compile.c import expressions
 from arena_compile.c.reader import Reader, Type, Value, refuse, spell_symbol
 from arena_compile.native import Code
+from arena_compile.planning import Plan
 from arena_compile.progress import progress
 from arena_compile.tools import run
 
@@ -248,9 +249,10 @@ def rename_private_symbols(text: str) -> str:
     return re.sub(rf'c"[^"]*"|{symbol}', lambda match: names.get(match[0], match[0]), text)
 
 
-def compile_to_c(llvm_ir: bytes, name: str) -> Code:
+def compile_to_c(llvm_ir: bytes, plan: Plan) -> Code:
     progress.begin("Writing C")
-    simple = run("opt", "-S", f"--passes={PASSES}", f"--internalize-public-api-list={name}_*", stdin=llvm_ir).stdout
+    public = ",".join(filter(None, [plan.reset, *(entry.function for entry in plan.entries)]))
+    simple = run("opt", "-S", f"--passes={PASSES}", f"--internalize-public-api-list={public}", stdin=llvm_ir).stdout
     text = rename_private_symbols(simple.decode())
     text = re.sub(r"^  switch .*?^  \]", lambda switch: switch[0].replace("\n", ""), text, flags=re.M | re.S)
     data = [print_global(line) for line in re.findall("^@.*", text, re.M)]
@@ -258,7 +260,7 @@ def compile_to_c(llvm_ir: bytes, name: str) -> Code:
     code = "\n".join(map(str, functions))
     types = [type for function in functions
              for type in (function.result, *function.variables.values(), *(x.type for x in function.parameters))]
-    parts = [PREAMBLE.format(name=name), *print_structs(types, {}).values(),
+    parts = [PREAMBLE.format(name=plan.name), *print_structs(types, {}).values(),
              *(helper for callee, helper in expressions.HELPERS.items() if f"{callee}(" in code),
              *(definition for definition, _ in data), "", *(f"{function.signature};" for function in functions), code]
     return Code("\n".join([*parts, ""]).encode(), sum(size for _, size in data), None)

@@ -15,10 +15,12 @@ function(arena_add_model target model)
   if(CMAKE_CROSSCOMPILING AND NOT (arg_CPU OR arg_TRIPLE OR arg_EMIT STREQUAL "c"))
     message(FATAL_ERROR "arena_add_model: a cross build needs CPU, TRIPLE or EMIT c")
   endif()
-  # This file is in the environment's share/, or in its site-packages/.
-  set(here "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
-  find_program(ARENA_COMPILE arena-compile REQUIRED NO_CMAKE_FIND_ROOT_PATH
-    HINTS "${here}/../../../bin" "${here}/../../../../../bin")
+  if(NOT ARENA_COMPILE)
+    # This file is in the environment's share/, or in its site-packages/.
+    set(here "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
+    find_program(ARENA_COMPILE arena-compile REQUIRED NO_CMAKE_FIND_ROOT_PATH
+      HINTS "${here}/../../../bin" "${here}/../../../../../bin")
+  endif()
 
   cmake_path(ABSOLUTE_PATH model)
   if(NOT DEFINED arg_NAME)
