@@ -96,6 +96,26 @@ static bool readsEachElementOnce(linalg::LinalgOp op, OpOperand &input) {
   return true;
 }
 
+/// Whether `op` narrows the result of a reduction, and other tensors are
+/// computed before `user`. The wide sums would have to wait for those.
+static bool wouldDelayNarrowing(linalg::GenericOp op, Operation *user) {
+  auto getBits = [](Value value) {
+    Type element = getElementTypeOrSelf(value);
+    return element.isIntOrFloat() ? element.getIntOrFloatBitWidth() : 0;
+  };
+  auto isWideSum = [&](Value input) {
+    auto reduction = input.getDefiningOp<linalg::LinalgOp>();
+    return reduction && reduction.getNumReductionLoops() != 0 &&
+           getBits(input) > getBits(op.getResult(0));
+  };
+  return llvm::any_of(op.getInputs(), isWideSum) &&
+         std::any_of(std::next(op->getIterator()), user->getIterator(),
+                     [](Operation &between) {
+                       auto other = dyn_cast<linalg::LinalgOp>(between);
+                       return other && other.getNumReductionLoops() != 0;
+                     });
+}
+
 static bool canFuse(OpOperand *input) {
   auto producer = input->get().getDefiningOp<linalg::GenericOp>();
   auto consumer = cast<linalg::GenericOp>(input->getOwner());
@@ -116,7 +136,8 @@ static bool canFuse(OpOperand *input) {
          producer.getBody()->getOperations().size() +
                  consumer.getBody()->getOperations().size() <=
              kMaxFusedBodySize &&
-         canSink(producer, consumer);
+         canSink(producer, consumer) &&
+         !wouldDelayNarrowing(producer, consumer);
 }
 
 /// Whether a reshape or a constant may be folded with the op on its other side.

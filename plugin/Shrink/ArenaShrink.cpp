@@ -70,7 +70,8 @@ struct ArenaShrinkPass : arena::impl::ArenaShrinkBase<ArenaShrinkPass> {
 
     DenseMap<Operation *, int64_t> innerPeaks;
     for (Block *block : blocks) {
-      Profile profile(*block, innerPeaks, ioInArena);
+      Profile profile(*block, innerPeaks,
+                      {ioInArena, overlap, nestsReductions});
       Partition partition = partitionBlock(profile);
       int64_t &peak = innerPeaks[block->getParentOp()];
       peak = std::max(peak, partition.peak);

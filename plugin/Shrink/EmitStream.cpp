@@ -7,6 +7,7 @@
 
 #include "Shrink/Stream.h"
 #include "Support/Compat.h"
+#include "Support/Tensors.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -48,26 +49,34 @@ public:
   void emit();
 
 private:
-  Value createStorage(const Member &member);
-  Value emitStage(const Member &member, Value tick);
-  Value emitStep(const Member &member, OpFoldResult step);
+  Value createStorage(const Member &member, OpResult result);
+  void emitStage(const Member &member, Value tick);
+  SmallVector<Value> emitStep(const Member &member, OpFoldResult step,
+                              SmallVector<Value> kept);
+  Value slideWindow(const Stage &stage, OpFoldResult row, Value window);
+  Value padRow(const Member &member, OpFoldResult row, Value slot);
 
   // Each gives some rows of a tensor. If there is a `destination`, they may be
   // computed there.
   Value read(Value tensor, RowRange rows, Value destination = {});
   Value readInto(Value tensor, RowRange rows, Value destination);
-  Value readStage(const Member &member, RowRange rows);
+  Value readStage(const Stage &stage, Value kept, RowRange rows);
+  Value readRearranged(const Member &member, RowRange rows);
   Value readPad(tensor::PadOp pad, RowRange rows);
   Value readView(Operation *view, RowRange rows);
   Value readJoin(Operation *join, RowRange rows);
-  Value compute(const Member &member, OpFoldResult first, int64_t count,
-                Value destination);
+  SmallVector<Value> compute(const Member &member, OpFoldResult first,
+                             int64_t count, SmallVector<Value> destinations);
+  void gatherFromRings(Operation *tile);
 
   const Member *findMember(Value tensor) const {
     return members.lookup(tensor.getDefiningOp());
   }
   RowRange mapRows(const RowMap &map, RowRange rows);
-  OpFoldResult getRingIndex(const Member &member, OpFoldResult row);
+  OpFoldResult getRingIndex(const Stage &stage, OpFoldResult row);
+  Value fillWithPadding(tensor::PadOp pad, Value tensor);
+  SmallVector<Value> checkIsInSource(tensor::PadOp pad, unsigned dim,
+                                     OpFoldResult sourceRow);
 
   OpFoldResult apply(AffineExpr expr, ArrayRef<OpFoldResult> operands) {
     return affine::makeComposedFoldedAffineApply(builder, loc, expr, operands);
@@ -79,8 +88,14 @@ private:
   Value createEmpty(RankedTensorType type);
   Value extractRows(Value tensor, RowRange rows);
   Value insertRows(Value source, Value tensor, RowRange rows);
+  SmallVector<Value> updateAllIf(ArrayRef<Value> conditions, ValueRange tensors,
+                                 function_ref<SmallVector<Value>()> update);
   Value updateIf(ArrayRef<Value> conditions, Value tensor,
-                 function_ref<Value()> update);
+                 function_ref<Value()> update) {
+    return updateAllIf(conditions, tensor,
+                       [&] { return SmallVector<Value>{update()}; })
+        .front();
+  }
   Value updateForEach(int64_t end, int64_t step, Value tensor,
                       function_ref<Value(Value, Value)> update);
 
@@ -89,8 +104,8 @@ private:
   Location loc;
   AffineExpr d0, d1;
   DenseMap<Operation *, const Member *> members;
-  /// The latest value of each stage's ring or whole result.
-  DenseMap<const Member *, Value> storage;
+  /// For each result of a stage, the latest value of its ring or of all of it.
+  DenseMap<Value, Value> storage;
   /// Destinations of the original ops that became storage, with their contents.
   DenseSet<Value> adopted;
 };
@@ -102,21 +117,11 @@ static RankedTensorType getRowsType(Value tensor, unsigned dim, int64_t count) {
   return cast<RankedTensorType>(tensor.getType()).clone(shape);
 }
 
-static const Axis &getSplitAxis(const Member &member) {
-  return member.step->rows.axes[member.loop];
-}
-
-static int64_t getLastTick(const Member &member) {
-  int64_t numSteps = getSplitAxis(member).extent / member.stage->rowsPerStep;
-  return member.stage->clock.start +
-         (numSteps - 1) * member.stage->clock.period;
-}
-
 static int64_t countTicks(const Stream &stream) {
   int64_t last = 0;
   for (const Member &member : stream)
     if (member.stage)
-      last = std::max(last, getLastTick(member));
+      last = std::max(last, member.stage->getLastTick());
   return last + 1;
 }
 
@@ -142,12 +147,13 @@ StreamEmitter::StreamEmitter(const Stream &stream)
 }
 
 void StreamEmitter::emit() {
-  SmallVector<const Member *> stages;
-  SmallVector<Value> inits;
+  SmallVector<Value> results, inits;
   for (const Member &member : stream) {
-    if (member.stage) {
-      stages.push_back(&member);
-      inits.push_back(createStorage(member));
+    if (!member.stage)
+      continue;
+    for (OpResult result : member.step->op->getResults()) {
+      results.push_back(result);
+      inits.push_back(createStorage(member, result));
     }
   }
 
@@ -156,18 +162,20 @@ void StreamEmitter::emit() {
   auto loop =
       create<scf::ForOp>(builder, loc, zero, end, createIndex(1), inits);
   builder.setInsertionPointToStart(loop.getBody());
-  SmallVector<Value> yielded;
-  for (auto [member, carried] : llvm::zip(stages, loop.getRegionIterArgs())) {
-    storage[member] = carried;
-    yielded.push_back(emitStage(*member, loop.getInductionVar()));
-    storage[member] = yielded.back();
-  }
-  create<scf::YieldOp>(builder, loc, yielded);
+  for (auto [result, carried] : llvm::zip(results, loop.getRegionIterArgs()))
+    storage[result] = carried;
+  for (const Member &member : stream)
+    if (member.stage)
+      emitStage(member, loop.getInductionVar());
+  create<scf::YieldOp>(builder, loc,
+                       llvm::map_to_vector(results, [&](Value result) {
+                         return storage.lookup(result);
+                       }));
   eraseUnusedOps(*loop.getBody());
 
-  for (auto [member, result] : llvm::zip(stages, loop.getResults()))
-    if (member->stage->ringRows == 0)
-      member->step->op->getResult(0).replaceAllUsesWith(result);
+  for (auto [result, whole] : llvm::zip(results, loop.getResults()))
+    if (findMember(result)->stage->ringRows == 0)
+      result.replaceAllUsesWith(whole);
   for (const Member &member : llvm::reverse(stream)) {
     Operation *op = member.step->op;
     // Only views of whole results can still have users.
@@ -175,23 +183,25 @@ void StreamEmitter::emit() {
       op->moveAfter(loop);
       continue;
     }
-    auto empty = op->getOperands().back().getDefiningOp<tensor::EmptyOp>();
+    SetVector<Operation *> empties;
+    for (Value operand : op->getOperands())
+      if (auto empty = operand.getDefiningOp<tensor::EmptyOp>())
+        empties.insert(empty);
     op->erase();
-    if (empty && empty->use_empty())
-      empty->erase();
+    for (Operation *empty : empties)
+      if (empty->use_empty())
+        empty->erase();
   }
 }
 
-Value StreamEmitter::createStorage(const Member &member) {
-  Operation *op = member.step->op;
-  loc = op->getLoc();
-  Value result = op->getResult(0);
-  std::optional<unsigned> dim = getSplitAxis(member).resultDim;
-  Value init = op->getOperands().back();
-  if (!dim)
+Value StreamEmitter::createStorage(const Member &member, OpResult result) {
+  loc = member.step->op->getLoc();
+  const Stage &stage = *member.stage;
+  Value init = getDestination(result);
+  if (!stage.dim)
     return init;
-  if (member.stage->ringRows != 0)
-    return createEmpty(getRowsType(result, *dim, member.stage->ringRows));
+  if (stage.ringRows != 0)
+    return createEmpty(getRowsType(result, *stage.dim, stage.ringRows));
 
   // Keep the destination that the program chose, if nothing else needs it.
   while (init.hasOneUse()) {
@@ -203,41 +213,114 @@ Value StreamEmitter::createStorage(const Member &member) {
     if (producer->stage ||
         producer->step->rows.kind != RowAccess::Kind::Compute)
       break;
-    init = producer->step->op->getOperands().back();
+    init = getDestination(cast<OpResult>(init));
   }
   return createEmpty(cast<RankedTensorType>(result.getType()));
 }
 
 /// Runs the stage's next step if one is due at `tick`.
-Value StreamEmitter::emitStage(const Member &member, Value tick) {
-  loc = member.step->op->getLoc();
+void StreamEmitter::emitStage(const Member &member, Value tick) {
+  Operation *op = member.step->op;
+  loc = op->getLoc();
   Clock clock = member.stage->clock;
+  int64_t lastTick = member.stage->getLastTick();
   SmallVector<Value> conditions;
   if (clock.start > 0)
     conditions.push_back(compare(arith::CmpIPredicate::sge, tick, clock.start));
-  if (getLastTick(member) + 1 < countTicks(stream))
-    conditions.push_back(
-        compare(arith::CmpIPredicate::sle, tick, getLastTick(member)));
+  if (lastTick + 1 < countTicks(stream))
+    conditions.push_back(compare(arith::CmpIPredicate::sle, tick, lastTick));
   if (clock.period > 1)
     conditions.push_back(compare(arith::CmpIPredicate::eq,
                                  apply(d0 % clock.period, {tick}),
                                  clock.start % clock.period));
-  return updateIf(conditions, storage.lookup(&member), [&] {
-    return emitStep(member,
-                    apply((d0 - clock.start).floorDiv(clock.period), {tick}));
+  SmallVector<Value> kept;
+  for (Value result : op->getResults())
+    kept.push_back(storage.lookup(result));
+  kept = updateAllIf(conditions, kept, [&] {
+    return emitStep(
+        member, apply((d0 - clock.start).floorDiv(clock.period), {tick}), kept);
+  });
+  for (auto [result, updated] : llvm::zip(op->getResults(), kept))
+    storage[result] = updated;
+}
+
+SmallVector<Value> StreamEmitter::emitStep(const Member &member,
+                                           OpFoldResult step,
+                                           SmallVector<Value> kept) {
+  const Stage &stage = *member.stage;
+  int64_t count = stage.rowsPerStep;
+  OpFoldResult first = apply(d0 * count, step);
+  if (!stage.dim)
+    return compute(member, first, count, kept);
+
+  RowRange slot{*stage.dim, getRingIndex(stage, first), count};
+  SmallVector<Value> rows;
+  for (Value &ring : kept) {
+    ring = slideWindow(stage, first, ring);
+    rows.push_back(extractRows(ring, slot));
+  }
+  if (member.step->rows.kind == RowAccess::Kind::Compute)
+    rows = compute(member, first, count, rows);
+  else if (member.step->rows.kind == RowAccess::Kind::Pad)
+    rows = {padRow(member, first, rows.front())};
+  else
+    rows = {readRearranged(member, {*stage.dim, first, count})};
+  for (auto [ring, written] : llvm::zip(kept, rows))
+    ring = insertRows(written, ring, slot);
+  return kept;
+}
+
+/// Moves the rows of a sliding window up, if `row` is the first after a read.
+/// No part overlaps its new place, so each is a plain copy.
+Value StreamEmitter::slideWindow(const Stage &stage, OpFoldResult row,
+                                 Value window) {
+  if (stage.slide == 0 || stage.slide == stage.ringRows)
+    return window;
+  SmallVector<Value> conditions = {
+      compare(arith::CmpIPredicate::sge, row, stage.ringRows)};
+  if (stage.slide != stage.rowsPerStep)
+    conditions.push_back(compare(arith::CmpIPredicate::eq,
+                                 apply(d0 % stage.slide, row),
+                                 stage.ringRows % stage.slide));
+  return updateIf(conditions, window, [&] {
+    for (int64_t from = stage.slide; from < stage.ringRows;
+         from += stage.slide) {
+      RowRange part{*stage.dim, builder.getIndexAttr(from),
+                    std::min(stage.slide, stage.ringRows - from)};
+      Value moved = extractRows(window, part);
+      part.first = builder.getIndexAttr(from - stage.slide);
+      window = insertRows(moved, window, part);
+    }
+    return window;
   });
 }
 
-Value StreamEmitter::emitStep(const Member &member, OpFoldResult step) {
-  int64_t count = member.stage->rowsPerStep;
-  OpFoldResult first = apply(d0 * count, step);
-  Value kept = storage.lookup(&member);
-  std::optional<unsigned> dim = getSplitAxis(member).resultDim;
-  if (!dim)
-    return compute(member, first, count, kept);
-  RowRange slot{*dim, getRingIndex(member, first), count};
-  return insertRows(compute(member, first, count, extractRows(kept, slot)),
-                    kept, slot);
+/// Puts one row of a pad in a slot of its ring. The margins are filled on the
+/// slot's first use, and stay.
+Value StreamEmitter::padRow(const Member &member, OpFoldResult row,
+                            Value slot) {
+  auto pad = cast<tensor::PadOp>(member.step->op);
+  unsigned dim = *member.stage->dim;
+  int64_t low = pad.getStaticLow()[dim];
+  ArrayRef<int64_t> shape = getShapeOf(pad.getSource());
+  Value needsFill = create<arith::OrIOp>(
+      builder, loc,
+      compare(arith::CmpIPredicate::slt, row,
+              std::max(low, member.stage->ringRows)),
+      compare(arith::CmpIPredicate::sge, row, low + shape[dim]));
+  slot = updateIf(needsFill, slot, [&] { return fillWithPadding(pad, slot); });
+
+  OpFoldResult sourceRow = apply(d0 - low, row);
+  return updateIf(checkIsInSource(pad, dim, sourceRow), slot, [&]() -> Value {
+    RowSlice inner(builder, shape, {dim, row, 1});
+    inner.offsets = pad.getMixedLowPad();
+    inner.offsets[dim] = builder.getIndexAttr(0);
+    Value place = create<tensor::ExtractSliceOp>(
+        builder, loc, slot, inner.offsets, inner.sizes, inner.strides);
+    return create<tensor::InsertSliceOp>(
+        builder, loc, read(pad.getSource(), {dim, sourceRow, 1}, place), slot,
+        inner.offsets, inner.sizes, inner.strides);
+  });
 }
 
 Value StreamEmitter::read(Value tensor, RowRange rows, Value destination) {
@@ -247,17 +330,24 @@ Value StreamEmitter::read(Value tensor, RowRange rows, Value destination) {
   if (!member)
     return extractRows(tensor, rows);
   if (member->stage)
-    return readStage(*member, rows);
+    return readStage(*member->stage, storage.lookup(tensor), rows);
 
   // An allocation is reported at the op whose rows it holds.
   llvm::SaveAndRestore located(loc, member->step->op->getLoc());
-  if (auto pad = dyn_cast<tensor::PadOp>(member->step->op))
+  if (member->step->rows.kind != RowAccess::Kind::Compute)
+    return readRearranged(*member, rows);
+  unsigned number = cast<OpResult>(tensor).getResultNumber();
+  SmallVector<Value> destinations(member->step->op->getNumResults());
+  destinations[number] = destination;
+  return compute(*member, rows.first, rows.count, destinations)[number];
+}
+
+Value StreamEmitter::readRearranged(const Member &member, RowRange rows) {
+  if (auto pad = dyn_cast<tensor::PadOp>(member.step->op))
     return readPad(pad, rows);
-  if (member->step->rows.kind == RowAccess::Kind::View)
-    return readView(member->step->op, rows);
-  if (member->step->rows.kind == RowAccess::Kind::Join)
-    return readJoin(member->step->op, rows);
-  return compute(*member, rows.first, rows.count, destination);
+  if (member.step->rows.kind == RowAccess::Kind::View)
+    return readView(member.step->op, rows);
+  return readJoin(member.step->op, rows);
 }
 
 /// For rows that will be overwritten. If they are kept elsewhere, bufferization
@@ -271,13 +361,14 @@ Value StreamEmitter::readInto(Value tensor, RowRange rows, Value destination) {
       .getResult(0);
 }
 
-Value StreamEmitter::readStage(const Member &member, RowRange rows) {
-  Value kept = storage.lookup(&member);
+Value StreamEmitter::readStage(const Stage &stage, Value kept, RowRange rows) {
+  if (stage.slide != 0)
+    return kept;
   auto readFrom = [&](OpFoldResult first, int64_t count) {
-    return extractRows(kept, {rows.dim, getRingIndex(member, first), count});
+    return extractRows(kept, {rows.dim, getRingIndex(stage, first), count});
   };
-  int64_t size = member.stage->rowsPerStep;
-  if (member.stage->ringRows == 0 || rows.count == size)
+  int64_t size = stage.grain;
+  if (stage.ringRows == 0 || rows.count == size)
     return readFrom(rows.first, rows.count);
 
   Value window = createEmpty(getRowsType(kept, rows.dim, rows.count));
@@ -287,25 +378,35 @@ Value StreamEmitter::readStage(const Member &member, RowRange rows) {
   });
 }
 
-Value StreamEmitter::readPad(tensor::PadOp pad, RowRange rows) {
+Value StreamEmitter::fillWithPadding(tensor::PadOp pad, Value tensor) {
   Value padding = pad.getConstantPaddingValue();
   if (padding.getParentBlock() == pad.getBody())
     padding = builder.clone(*padding.getDefiningOp())->getResult(0);
-  Value empty = createEmpty(getRowsType(pad, rows.dim, rows.count));
-  Value window = create<linalg::FillOp>(builder, loc, ValueRange(padding),
-                                        ValueRange(empty))
-                     .getResult(0);
+  return create<linalg::FillOp>(builder, loc, ValueRange(padding),
+                                ValueRange(tensor))
+      .getResult(0);
+}
 
+SmallVector<Value> StreamEmitter::checkIsInSource(tensor::PadOp pad,
+                                                  unsigned dim,
+                                                  OpFoldResult sourceRow) {
+  SmallVector<Value> conditions;
+  if (pad.getStaticLow()[dim] > 0)
+    conditions.push_back(compare(arith::CmpIPredicate::sge, sourceRow, 0));
+  if (pad.getStaticHigh()[dim] > 0)
+    conditions.push_back(compare(arith::CmpIPredicate::slt, sourceRow,
+                                 getShapeOf(pad.getSource())[dim]));
+  return conditions;
+}
+
+Value StreamEmitter::readPad(tensor::PadOp pad, RowRange rows) {
+  Value window =
+      fillWithPadding(pad, createEmpty(getRowsType(pad, rows.dim, rows.count)));
   ArrayRef<int64_t> shape = getShapeOf(pad.getSource());
   int64_t low = pad.getStaticLow()[rows.dim];
   return updateForEach(rows.count, 1, window, [&](Value row, Value partial) {
     OpFoldResult sourceRow = apply(d0 + d1 - low, {rows.first, row});
-    SmallVector<Value> conditions;
-    if (low > 0)
-      conditions.push_back(compare(arith::CmpIPredicate::sge, sourceRow, 0));
-    if (pad.getStaticHigh()[rows.dim] > 0)
-      conditions.push_back(
-          compare(arith::CmpIPredicate::slt, sourceRow, shape[rows.dim]));
+    SmallVector<Value> conditions = checkIsInSource(pad, rows.dim, sourceRow);
     return updateIf(conditions, partial, [&]() -> Value {
       RowSlice slice(builder, shape, {rows.dim, row, 1});
       slice.offsets = pad.getMixedLowPad();
@@ -351,25 +452,34 @@ Value StreamEmitter::readJoin(Operation *join, RowRange rows) {
 }
 
 /// Runs iterations [first, first + count) of a linalg op's split loop.
-Value StreamEmitter::compute(const Member &member, OpFoldResult first,
-                             int64_t count, Value destination) {
+SmallVector<Value> StreamEmitter::compute(const Member &member,
+                                          OpFoldResult first, int64_t count,
+                                          SmallVector<Value> destinations) {
   auto op = cast<linalg::LinalgOp>(member.step->op);
-  const Axis &axis = getSplitAxis(member);
+  const Axis &axis = member.step->rows.axes[member.loop];
   RowRange rows{member.loop, first, count};
 
-  SmallVector<Value> operands;
-  for (auto [input, map] : llvm::zip(op.getDpsInputs(), axis.operands))
-    operands.push_back(map ? read(input, mapRows(*map, rows)) : input);
-  // The destination comes last, so that it does not wait while inputs are made.
-  Value init = op.getDpsInits()[0];
-  if (axis.resultDim) {
-    if (member.step->rows.readsInit && !adopted.contains(init))
+  // The sums of a layer come last, so that its ops stay together.
+  SmallVector<OpOperand *> inputs = op.getDpsInputOperands();
+  if (const std::optional<Layer> &layer = member.step->layer)
+    std::swap(inputs[layer->sums->getOperandNumber()], inputs.back());
+  SmallVector<Value> operands = op.getDpsInputs();
+  for (OpOperand *input : inputs)
+    if (std::optional<RowMap> map = axis.operands[input->getOperandNumber()])
+      operands[input->getOperandNumber()] =
+          read(input->get(), mapRows(*map, rows));
+  // Destinations come later still, so that they do not wait for the inputs.
+  for (auto [init, destination] :
+       llvm::zip_equal(op.getDpsInitsMutable(), destinations)) {
+    if (axis.resultDim && keepsOldContents(init) &&
+        !adopted.contains(init.get()))
       destination =
-          readInto(init, {*axis.resultDim, first, count}, destination);
-    else if (!destination)
-      destination = createEmpty(getRowsType(init, *axis.resultDim, count));
+          readInto(init.get(), {*axis.resultDim, first, count}, destination);
+    else if (axis.resultDim && !destination)
+      destination =
+          createEmpty(getRowsType(init.get(), *axis.resultDim, count));
+    operands.push_back(destination);
   }
-  operands.push_back(destination);
 
   RowSlice tile(builder, op.getStaticLoopRanges(), rows);
   FailureOr<TilingResult> tiled =
@@ -377,7 +487,25 @@ Value StreamEmitter::compute(const Member &member, OpFoldResult first,
                                                         tile.sizes);
   assert(succeeded(tiled) && "a linalg op with linear maps can be tiled");
   tiled->tiledOps.front()->setOperands(operands);
-  return tiled->tiledValues.front();
+  gatherFromRings(tiled->tiledOps.front());
+  return tiled->tiledValues;
+}
+
+/// Makes the body of `tile` pick its elements from where stages keep them.
+void StreamEmitter::gatherFromRings(Operation *tile) {
+  OpBuilder::InsertionGuard guard(builder);
+  for (auto extract : tile->getRegion(0).getOps<tensor::ExtractOp>()) {
+    const Member *member = findMember(extract.getTensor());
+    if (!member)
+      continue;
+    assert(member->stage && "rows that are gathered are kept");
+    builder.setInsertionPoint(extract);
+    OpOperand &row = extract.getIndicesMutable()[*member->stage->dim];
+    if (int64_t ringRows = member->stage->ringRows)
+      row.set(create<arith::RemUIOp>(builder, loc, row.get(),
+                                     createIndex(ringRows)));
+    extract.getTensorMutable().assign(storage.lookup(extract.getTensor()));
+  }
 }
 
 RowRange StreamEmitter::mapRows(const RowMap &map, RowRange rows) {
@@ -385,10 +513,17 @@ RowRange StreamEmitter::mapRows(const RowMap &map, RowRange rows) {
           map.mapCount(rows.count)};
 }
 
-OpFoldResult StreamEmitter::getRingIndex(const Member &member,
-                                         OpFoldResult row) {
-  int64_t ringRows = member.stage->ringRows;
-  return ringRows == 0 ? row : apply(d0 % ringRows, row);
+OpFoldResult StreamEmitter::getRingIndex(const Stage &stage, OpFoldResult row) {
+  if (stage.ringRows == 0)
+    return row;
+  if (stage.slide == 0)
+    return apply(d0 % stage.ringRows, row);
+  // Once a window is full, new rows enter at its end.
+  int64_t numOld = stage.ringRows - stage.slide;
+  AffineExpr atEnd = (d0 - numOld) % stage.slide + numOld;
+  return affine::makeComposedFoldedAffineMin(
+      builder, loc, AffineMap::get(1, 0, {d0, atEnd}, builder.getContext()),
+      row);
 }
 
 Value StreamEmitter::compare(arith::CmpIPredicate predicate, OpFoldResult lhs,
@@ -415,22 +550,23 @@ Value StreamEmitter::insertRows(Value source, Value tensor, RowRange rows) {
       builder, loc, source, tensor, slice.offsets, slice.sizes, slice.strides);
 }
 
-/// Gives `update()` if all conditions hold, and `tensor` otherwise.
-Value StreamEmitter::updateIf(ArrayRef<Value> conditions, Value tensor,
-                              function_ref<Value()> update) {
+/// Gives `update()` if all conditions hold, and `tensors` otherwise.
+SmallVector<Value>
+StreamEmitter::updateAllIf(ArrayRef<Value> conditions, ValueRange tensors,
+                           function_ref<SmallVector<Value>()> update) {
   if (conditions.empty())
     return update();
   Value all = conditions.front();
   for (Value condition : conditions.drop_front())
     all = create<arith::AndIOp>(builder, loc, all, condition);
-  auto branch = create<scf::IfOp>(builder, loc, tensor.getType(), all,
+  auto branch = create<scf::IfOp>(builder, loc, tensors.getTypes(), all,
                                   /*withElseRegion=*/true);
   OpBuilder::InsertionGuard guard(builder);
+  builder.setInsertionPointToStart(branch.elseBlock());
+  create<scf::YieldOp>(builder, loc, tensors);
   builder.setInsertionPointToStart(branch.thenBlock());
   create<scf::YieldOp>(builder, loc, update());
-  builder.setInsertionPointToStart(branch.elseBlock());
-  create<scf::YieldOp>(builder, loc, tensor);
-  return branch.getResult(0);
+  return branch.getResults();
 }
 
 /// Passes `tensor` through `update(index, tensor)` for each index below `end`.

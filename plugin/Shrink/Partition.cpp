@@ -17,7 +17,8 @@ struct Piece {
   unsigned begin = 0;
   int64_t peak = 0;
   int64_t numChanged = 0;
-  /// None for a single op, which overwrites its input if it counts as changed.
+  /// None for a layer, or for a single op, which overwrites its input if it
+  /// counts as changed.
   std::optional<Root> root;
 };
 } // namespace
@@ -28,12 +29,26 @@ static void forEachPieceEndingAt(const Profile &profile, unsigned position,
   visit({position, step.getPeak(), 0, std::nullopt});
   if (step.overwritable)
     visit({position, step.getPeak() - step.newBytes, 1, std::nullopt});
+  if (step.layer) {
+    unsigned begin = profile.getPosition(step.layer->start);
+    visit({begin, profile.getSteps()[begin].liveIn + step.newBytes, 0,
+           std::nullopt});
+  }
   for (Root root : getRoots(profile, position)) {
-    StreamBuilder builder(profile, root);
-    while (builder.grow())
-      if (builder.getNumMembers() > 1 && builder.isEfficient())
-        visit({builder.getBegin(), builder.getPeak(), builder.getNumMembers(),
-               root});
+    // Whether it pays to keep padded windows depends on the whole stream.
+    auto visitStreams = [&] {
+      StreamBuilder builder(profile, root);
+      do {
+        if (builder.isEfficient())
+          visit({builder.getBegin(), builder.getPeak(), builder.getNumMembers(),
+                 root});
+      } while (builder.grow());
+      return builder.keepsPaddedWindow();
+    };
+    if (visitStreams()) {
+      root.keepsPaddedWindows = false;
+      visitStreams();
+    }
   }
 }
 

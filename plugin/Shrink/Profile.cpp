@@ -7,10 +7,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "Shrink/Profile.h"
+#include "Support/Attributes.h"
 #include "Support/Linkage.h"
 #include "Support/Tensors.h"
 
-#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -19,23 +19,19 @@ using namespace mlir;
 using namespace mlir::arena;
 using namespace mlir::arena::shrink;
 
-/// An empty tensor needs room only once it is written, as another op's result.
-static bool needsNoBuffer(Operation *op) {
-  return isTensorView(op) || op->hasTrait<OpTrait::ConstantLike>() ||
-         isa<tensor::EmptyOp, bufferization::ToTensorOp>(op);
-}
-
 Profile::Profile(Block &block, const DenseMap<Operation *, int64_t> &innerPeaks,
-                 bool ioInArena)
-    : block(block) {
+                 Prospects prospects)
+    : block(block), prospects(prospects) {
   for (Operation &op : block) {
     positions[&op] = steps.size();
     Step &step = steps.emplace_back(&op);
     step.hasSideEffects = !isMemoryEffectFree(&op) || !hasPureBody(&op);
     step.innerBytes = innerPeaks.lookup(&op);
+    if (prospects.nestsReductions)
+      step.layer = findLayer(&op);
   }
   findLastUses();
-  countBytes(ioInArena);
+  countBytes();
   for (auto [position, step] : llvm::enumerate(steps))
     step.overwritable = findOverwritable(position);
 }
@@ -70,13 +66,14 @@ void Profile::findLastUses() {
       visit(result, position);
 }
 
-void Profile::countBytes(bool ioInArena) {
+void Profile::countBytes() {
   auto function = dyn_cast<FunctionOpInterface>(block.getParentOp());
   bool isEntry = function && hasUnseenCallers(function) && !steps.empty();
 
   // Out-parameters, and what is updated in place to become one.
   DenseSet<Value> outputs;
-  if (isEntry && !ioInArena && block.back().hasTrait<OpTrait::ReturnLike>()) {
+  if (isEntry && !prospects.ioInArena &&
+      block.back().hasTrait<OpTrait::ReturnLike>()) {
     for (Value value : block.back().getOperands()) {
       while (value && getTensorBytes(value.getType())) {
         auto result = dyn_cast<OpResult>(getViewedTensor(value));
@@ -103,7 +100,7 @@ void Profile::countBytes(bool ioInArena) {
   // The caller's tensors, and their updated versions.
   DenseSet<Value> borrowed;
   for (Value argument : block.getArguments()) {
-    if (isEntry && ioInArena)
+    if (isEntry && prospects.ioInArena)
       count(argument);
     else
       borrowed.insert(argument);
@@ -128,6 +125,18 @@ void Profile::countBytes(bool ioInArena) {
     }
     live -= dying[position];
   }
+}
+
+bool Profile::isConsumable(Value tensor, unsigned position) const {
+  Value whole = getViewedTensor(tensor);
+  if (!prospects.overlap || !counted.contains(whole) ||
+      getLastUse(whole) > position ||
+      getTensorBytes(whole.getType()) != getTensorBytes(tensor.getType()))
+    return false;
+  auto argument = dyn_cast<BlockArgument>(whole);
+  return !argument || !block.isEntryBlock() ||
+         !cast<FunctionOpInterface>(block.getParentOp())
+              .getArgAttr(argument.getArgNumber(), kReadOnlyMark);
 }
 
 /// Whether each element of `input` is read only by the iteration that would
@@ -173,11 +182,12 @@ OpOperand *Profile::findDynamicOverwritable(unsigned position) const {
 
 OpOperand *Profile::findOverwritable(unsigned position) const {
   const Step &step = steps[position];
-  if (step.rows.kind != RowAccess::Kind::Compute || step.rows.readsInit ||
-      step.newBytes == 0)
+  if (step.rows.kind != RowAccess::Kind::Compute ||
+      step.op->getNumResults() != 1 || step.newBytes == 0)
     return nullptr;
   auto op = cast<linalg::LinalgOp>(step.op);
   if (op.getNumReductionLoops() != 0 ||
+      keepsOldContents(*op.getDpsInitOperand(0)) ||
       findHome(op.getDpsInits()[0]) != Home::Temporary)
     return nullptr;
   for (OpOperand *input : op.getDpsInputOperands()) {

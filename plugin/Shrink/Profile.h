@@ -8,11 +8,19 @@
 #ifndef ARENAPLANNER_SHRINK_PROFILE_H
 #define ARENAPLANNER_SHRINK_PROFILE_H
 
+#include "Shrink/Layers.h"
 #include "Shrink/Rows.h"
 
 #include <vector>
 
 namespace mlir::arena::shrink {
+
+/// What the later passes will do. The options of `arena-shrink` explain each.
+struct Prospects {
+  bool ioInArena = false;
+  bool overlap = false;
+  bool nestsReductions = false;
+};
 
 /// Ops are named by their position in the block.
 class Profile {
@@ -34,14 +42,15 @@ public:
     /// An input that dies here and that the result could overwrite, element by
     /// element.
     OpOperand *overwritable = nullptr;
+    /// For an epilogue whose sums will take no room.
+    std::optional<Layer> layer;
 
     int64_t getPeak() const { return liveIn + newBytes + innerBytes; }
   };
 
-  /// `innerPeaks` has the peak of each op with regions. The arguments and
-  /// results of a public function count only if `ioInArena` is set.
+  /// `innerPeaks` has the peak of each op with regions.
   Profile(Block &block, const DenseMap<Operation *, int64_t> &innerPeaks,
-          bool ioInArena);
+          Prospects prospects);
 
   ArrayRef<Step> getSteps() const { return steps; }
 
@@ -53,14 +62,19 @@ public:
   /// Such a tensor counts as no bytes, so it is overwritten wherever it can be.
   OpOperand *findDynamicOverwritable(unsigned position) const;
 
+  /// Whether a loop that ends at `position` may give the bytes of `tensor`
+  /// away as it reads them.
+  bool isConsumable(Value tensor, unsigned position) const;
+
 private:
   bool isDyingTemporary(Value tensor, unsigned position) const;
   unsigned getLastUse(Value tensor) const;
   void findLastUses();
-  void countBytes(bool ioInArena);
+  void countBytes();
   OpOperand *findOverwritable(unsigned position) const;
 
   Block &block;
+  Prospects prospects;
   std::vector<Step> steps;
   DenseMap<Operation *, unsigned> positions;
   /// Includes the uses of a tensor's views.

@@ -89,17 +89,18 @@ static bool addOperandRows(AffineMap map, ArrayRef<int64_t> shape,
   return true;
 }
 
-/// Whether a row of some operand is a column: elements far apart in memory.
-static bool cutsColumns(linalg::LinalgOp op, const Axis &axis) {
+/// The largest operand of which a row is a column: elements far apart.
+static int64_t getColumnBytes(linalg::LinalgOp op, const Axis &axis) {
+  int64_t bytes = 0;
   for (auto [operand, rows] : llvm::zip(op->getOperands(), axis.operands)) {
     if (!rows)
       continue;
     ArrayRef<int64_t> shape = getShapeOf(operand);
     if (ShapedType::getNumElements(shape.take_front(rows->dim)) > 1 &&
         ShapedType::getNumElements(shape.drop_front(rows->dim + 1)) == 1)
-      return true;
+      bytes = std::max(bytes, getTensorBytes(operand.getType()));
   }
-  return false;
+  return bytes;
 }
 
 static std::optional<SmallVector<Axis, 0>> getAxes(linalg::LinalgOp op) {
@@ -108,10 +109,15 @@ static std::optional<SmallVector<Axis, 0>> getAxes(linalg::LinalgOp op) {
   };
   if (!isa<TilingInterface>(*op) ||
       !llvm::all_of(op->getOperandTypes(), isScalarOrSized) ||
-      op.getDpsInitOperand(0) != &op->getOpOperands().back() ||
+      op.getDpsInitOperand(op->getNumResults() - 1) !=
+          &op->getOpOperands().back() ||
       !hasPureBody(op))
     return std::nullopt;
   AffineMap resultMap = op.getMatchingIndexingMap(op.getDpsInitOperand(0));
+  for (OpOperand &init : op.getDpsInitsMutable())
+    if (op.getMatchingIndexingMap(&init) != resultMap ||
+        op.getShape(&init) != getShapeOf(op->getResult(0)))
+      return std::nullopt;
   // Every element of the result must be written.
   if (!resultMap.isProjectedPermutation(/*allowZeroInResults=*/true))
     return std::nullopt;
@@ -138,7 +144,7 @@ static std::optional<SmallVector<Axis, 0>> getAxes(linalg::LinalgOp op) {
   // Splitting the outermost loop changes no access pattern.
   bool isOutermost = true;
   for (Axis &axis : axes) {
-    axis.cutsColumns = !isOutermost && cutsColumns(op, axis);
+    axis.columnBytes = isOutermost ? 0 : getColumnBytes(op, axis);
     isOutermost &= axis.extent == 1;
   }
   return axes;
@@ -154,13 +160,14 @@ static bool wouldLoseDestination(OpResult result) {
 }
 
 RowAccess::RowAccess(Operation *op) {
-  if (op->getNumResults() != 1 || wouldLoseDestination(op->getResult(0)))
+  if (op->getNumResults() == 0 ||
+      llvm::any_of(op->getResults(), wouldLoseDestination))
     return;
   if (auto linalgOp = dyn_cast<linalg::LinalgOp>(op)) {
     if (std::optional<SmallVector<Axis, 0>> found = getAxes(linalgOp)) {
       kind = Kind::Compute;
       axes = std::move(*found);
-      readsInit = keepsOldContents(*linalgOp.getDpsInitOperand(0));
+      gathers = findGathers(op);
     }
     return;
   }

@@ -7,6 +7,8 @@
 #ifndef ARENAPLANNER_SHRINK_ROWS_H
 #define ARENAPLANNER_SHRINK_ROWS_H
 
+#include "Shrink/Gathers.h"
+
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Operation.h"
 
@@ -42,13 +44,14 @@ struct RowMap {
 /// One loop of a linalg op.
 struct Axis {
   int64_t extent = 0;
-  /// The dimension of the result that it indexes. None for a reduction.
+  /// The dimension of the results that it indexes. None for a reduction.
   std::optional<unsigned> resultDim;
   /// Whether the op gives the same bits if it runs piece by piece along this
   /// loop.
   bool isSplittable = false;
-  /// Whether thin pieces would turn sequential accesses into scattered ones.
-  bool cutsColumns = false;
+  /// The largest operand in which thin pieces would turn sequential accesses
+  /// into scattered ones.
+  int64_t columnBytes = 0;
   /// For each operand. None where rows of the op do not map to rows of it.
   SmallVector<std::optional<RowMap>, 4> operands;
 };
@@ -73,10 +76,9 @@ struct RowAccess {
   std::optional<unsigned> getLoopOf(unsigned dim) const;
 
   Kind kind = Kind::Opaque;
-  /// For Compute: the loops, and whether the old value of the destination,
-  /// which is the last operand, matters.
+  /// For Compute, whose last operands are its destinations.
   SmallVector<Axis, 0> axes;
-  bool readsInit = false;
+  SmallVector<Gather, 0> gathers;
 };
 
 /// For a Pad, View or Join: where rows along `dim` of the result come from, in

@@ -7,19 +7,18 @@
 //===----------------------------------------------------------------------===//
 
 #include "Shrink/Stream.h"
+#include "Support/Tensors.h"
 
 #include "mlir/IR/TypeUtilities.h"
 
 #include <numeric>
 
 using namespace mlir;
+using namespace mlir::arena;
 using namespace mlir::arena::shrink;
 
 using RowKind = RowAccess::Kind;
 
-/// Each stride divides the period of the ops before it, so the root's has many
-/// factors. A stream ends where they run out.
-static constexpr int64_t kRootPeriod = int64_t(256) * 27 * 5 * 7;
 /// Bounds the search, which tries every range of ops up to this length.
 static constexpr unsigned kMaxStreamLength = 256;
 /// Each place that reads a pad, view or concatenation gets a copy of its code,
@@ -72,31 +71,38 @@ SmallVector<Root> arena::shrink::getRoots(const Profile &profile,
     llvm::sort(sizes);
     sizes.erase(llvm::unique(sizes), sizes.end());
     for (int64_t size : sizes)
-      if (size < axis.extent && (!axis.cutsColumns || size >= kMinIterations))
+      if (size < axis.extent)
         roots.push_back({position, static_cast<unsigned>(loop), size});
   }
   return roots;
 }
 
-StreamBuilder::Demand StreamBuilder::Demand::through(const RowMap &rows) const {
-  Demand demand = *this;
+static Demand mapDemand(Demand demand, const RowMap &rows) {
   demand.dim = rows.dim;
-  demand.first = first * rows.scale / rows.divisor + rows.shift;
-  demand.stride = stride * rows.scale / rows.divisor;
-  demand.count = rows.mapCount(count);
+  demand.first = demand.first * rows.scale / rows.divisor + rows.shift;
+  demand.stride = demand.stride * rows.scale / rows.divisor;
+  demand.count = rows.mapCount(demand.count);
+  return demand;
+}
+
+static Demand mapDemand(const Demand &rows, const Gather &gather) {
+  Demand demand = mapDemand(
+      rows, RowMap{gather.dim, gather.scale, 1, gather.shift, gather.halo});
+  demand.grain = 1;
+  demand.divisor = gather.divisor;
+  demand.isGathered = true;
   return demand;
 }
 
 StreamBuilder::StreamBuilder(const Profile &profile, Root root)
-    : profile(profile), rootPosition(root.position), begin(root.position),
-      heldBytes(1) {
-  Stage stage{{0, kRootPeriod}, root.rowsPerStep, 0};
-  int64_t size = root.rowsPerStep;
-  addCompute(root.loop, {stage.clock, 0, 0, size, size, size}, stage);
+    : profile(profile), root(root), begin(root.position), heldBytes(1) {
+  const Axis &axis = current().rows.axes[root.loop];
+  Stage stage{{0, kRootPeriod}, axis.resultDim, axis.extent, root.rowsPerStep};
+  addCompute(root.loop, stage.getSteps(), stage);
   // A reduction accumulates in its destination, which is counted by itself,
   // unless a member may still read that.
-  bool isInPlace = !current().rows.axes[root.loop].resultDim &&
-                   current().op->getOperands().back().hasOneUse();
+  bool isInPlace =
+      !axis.resultDim && current().op->getOperands().back().hasOneUse();
   keptBytes = isInPlace ? current().newBytes : current().resultBytes;
 }
 
@@ -104,23 +110,30 @@ bool StreamBuilder::grow() {
   // Members move down to the root, which must not take them past a write to a
   // buffer that one of their tensors stands for.
   if (requests.empty() || begin == 0 ||
-      rootPosition - begin == kMaxStreamLength ||
+      root.position - begin == kMaxStreamLength ||
       profile.getSteps()[begin - 1].hasSideEffects)
     return false;
   --begin;
   heldBytes.push_back(0);
 
-  bool isMember = false;
+  // The results of one op have one shape, and are computed together.
+  Request all;
+  int64_t overlap = 0;
   for (Value result : current().op->getResults()) {
     auto found = requests.find(result);
     if (found == requests.end())
       continue;
-    Request request = std::move(found->second);
+    const Request &request = found->second;
+    overlap = std::max(overlap, getOverlap(result, request));
+    all.demands.append(request.demands);
+    all.numUses += request.numUses;
+    all.isNeededWhole |= request.isNeededWhole;
     requests.erase(found);
-    isMember = tryAdd(std::move(request));
   }
-  if (!isMember)
+  if (!tryAdd(std::move(all))) {
     keptBytes += current().resultBytes + current().innerBytes;
+    overlapBytes = std::max(overlapBytes, overlap);
+  }
   return true;
 }
 
@@ -129,7 +142,7 @@ bool StreamBuilder::tryAdd(Request request) {
     return false;
   unsigned numUses = 0;
   for (Operation *user : current().op->getUsers()) {
-    if (profile.getPosition(user) > rootPosition)
+    if (profile.getPosition(user) > root.position)
       request.isNeededWhole = true;
     else if (++numUses > request.numUses)
       return false;
@@ -138,30 +151,73 @@ bool StreamBuilder::tryAdd(Request request) {
                                                  : tryAddRearrangement(request);
 }
 
+/// A pad, view or concatenation is mostly done where it is read. It keeps rows
+/// if they are gathered, if one row of its source gives several, as in
+/// upsampling, or if it is a pad whose window can slide.
+std::optional<Stage>
+StreamBuilder::scheduleRearrangement(const Request &request) const {
+  const Demand &front = request.demands.front();
+  std::optional<RowMap> rows = getSourceRows(current().op, front.dim);
+  if (!rows || request.isNeededWhole)
+    return std::nullopt;
+  bool isPad = current().rows.kind == RowKind::Pad;
+  int64_t numRows = getShapeOf(current().op->getResult(0))[front.dim];
+  std::optional<Stage> stage =
+      schedule(request.demands, numRows, rows->divisor);
+  if (!stage || stage->ringRows >= numRows ||
+      (isPad && stage->rowsPerStep != 1))
+    return std::nullopt;
+
+  auto needsRing = [&](const Demand &demand) {
+    return demand.isGathered || demand.grain % rows->divisor != 0;
+  };
+  Value source = current().op->getOperand(0);
+  if (llvm::any_of(request.demands, needsRing))
+    return source.getDefiningOp() ? stage : std::nullopt;
+  return isPad && stage->slide != 0 && root.keepsPaddedWindows &&
+                 source.hasOneUse()
+             ? stage
+             : std::nullopt;
+}
+
 bool StreamBuilder::tryAddRearrangement(const Request &request) {
   RowKind kind = current().rows.kind;
   if ((kind != RowKind::View && request.isNeededWhole) ||
       request.demands.size() > kMaxDemands)
     return false;
+  std::optional<Stage> stage = scheduleRearrangement(request);
+  SmallVector<Demand, 2> wanted = request.demands;
+  if (stage)
+    wanted = {stage->getSteps()};
+
   SmallVector<Demand, 2> demands;
-  for (const Demand &demand : request.demands) {
+  for (const Demand &demand : wanted) {
     std::optional<RowMap> rows = getSourceRows(current().op, demand.dim);
-    if (!rows || demand.grain % rows->divisor != 0)
+    if (!rows || demand.isGathered || demand.grain % rows->divisor != 0)
       return false;
-    Demand &source = demands.emplace_back(demand.through(*rows));
+    Demand &source = demands.emplace_back(mapDemand(demand, *rows));
     source.grain = std::gcd(rows->mapCount(demand.grain), rows->shift);
-    if (kind != RowKind::View)
-      source.heldUntil = begin;
     if (kind == RowKind::Pad) {
       source.grain = 1;
-      source.isPadded = true;
+      source.isPadded = !stage;
     }
+    if (kind != RowKind::View || stage)
+      source.heldUntil = begin;
   }
 
+  if (stage) {
+    keepRing(*stage, request.demands);
+    hasPaddedWindow |= kind == RowKind::Pad;
+    wanted.front().heldUntil = kind == RowKind::Join ? begin : 0;
+    // An op computes its row in the ring of a pad.
+    if (kind == RowKind::Pad &&
+        !isTensorView(current().op->getOperand(0).getDefiningOp()))
+      demands.front().heldUntil = 0;
+  }
   if (kind != RowKind::View)
-    for (const Demand &demand : request.demands)
+    for (const Demand &demand : wanted)
       holdRows(demand);
-  members.push_back({&current()});
+  members.push_back({&current(), 0, stage});
   for (Value operand : current().op->getOperands()) {
     if (Request *source = requestRows(operand)) {
       source->demands.append(demands);
@@ -178,12 +234,12 @@ bool StreamBuilder::tryAddCompute(const Request &request) {
     return false;
   const Axis &axis = current().rows.axes[*loop];
   auto isTooThin = [&](int64_t rows) {
-    return axis.cutsColumns && rows < kMinIterations;
+    return rows < kMinIterations &&
+           axis.columnBytes * kMinIterations > largestBytes;
   };
 
-  bool isReadOnce = request.demands.size() == 1 && !request.isNeededWhole &&
-                    !demand.isPadded && demand.count == demand.grain;
-  if (isReadOnce) {
+  if (request.demands.size() == 1 && !request.isNeededWhole &&
+      demand.isReadOnce()) {
     if (isTooThin(demand.count))
       return false;
     holdRows(demand);
@@ -191,114 +247,157 @@ bool StreamBuilder::tryAddCompute(const Request &request) {
     return true;
   }
 
-  std::optional<Stage> stage = schedule(request.demands);
+  std::optional<Stage> stage = schedule(request.demands, axis.extent);
   if (!stage || isTooThin(stage->rowsPerStep))
     return false;
   if (request.isNeededWhole || stage->ringRows >= axis.extent) {
-    stage->ringRows = 0;
+    stage->ringRows = stage->slide = 0;
     keptBytes += current().resultBytes;
   } else {
-    keptBytes += getTensorBytes(current().op->getResult(0).getType()) /
-                 axis.extent * stage->ringRows;
-    // A window that may wrap around the ring is copied out. A pad does that
-    // anyway.
-    for (const Demand &window : request.demands)
-      if (!window.isPadded && window.count > stage->rowsPerStep)
-        holdRows(window);
+    keepRing(*stage, request.demands);
   }
-  int64_t size = stage->rowsPerStep;
-  addCompute(*loop, {stage->clock, 0, 0, size, size, size}, stage);
+  addCompute(*loop, stage->getSteps(), stage);
   return true;
 }
 
-/// Finds the latest schedule that meets all demands, and the ring that it
-/// needs. Fails unless all readers move along one dimension at one speed.
-std::optional<Stage> StreamBuilder::schedule(ArrayRef<Demand> demands) const {
-  const Demand &front = demands.front();
-  int64_t size = getShapeOf(current().op->getResult(0))[front.dim];
-  for (const Demand &demand : demands)
-    size = std::gcd(size, demand.grain);
-
-  Clock clock{std::numeric_limits<int64_t>::max(),
-              front.clock.period / (front.stride / size)};
-  for (const Demand &demand : demands) {
-    if (demand.dim != front.dim ||
-        clock.period * (demand.stride / size) != demand.clock.period)
-      return std::nullopt;
-    int64_t lastNeeded = (demand.first + demand.count) / size - 1;
-    clock.start =
-        std::min(clock.start, demand.clock.start - lastNeeded * clock.period);
-  }
-
-  // Within a tick, an op runs before its readers.
-  int64_t ringRows = 0;
-  for (const Demand &demand : demands) {
-    int64_t newest =
-        llvm::divideFloorSigned(demand.clock.start - clock.start, clock.period);
-    ringRows = std::max(ringRows, (newest + 1) * size - demand.first);
-  }
-  return Stage{clock, size, ringRows};
+void StreamBuilder::keepRing(const Stage &stage, ArrayRef<Demand> demands) {
+  keptBytes += getRowBytes(demands.front().dim) * stage.ringRows;
+  // A window that may wrap around the ring is copied out. A pad does that
+  // anyway.
+  for (const Demand &window : demands)
+    if (!window.isPadded && !window.isGathered && stage.slide == 0 &&
+        window.count > stage.grain)
+      holdRows(window);
 }
 
 /// Adds the current op, of which each step computes `rows` along `loop`.
 void StreamBuilder::addCompute(unsigned loop, const Demand &rows,
                                std::optional<Stage> stage) {
-  const RowAccess &access = current().rows;
+  Operation *op = current().op;
+  const Axis &axis = current().rows.axes[loop];
   members.push_back({&current(), loop, stage});
+  countWork(axis, rows.count);
 
-  // A sum of floats must keep its order, so its terms cannot fill a vector.
-  bool isFloat =
-      isa<FloatType>(getElementTypeOrSelf(current().op->getResult(0)));
-  uint64_t iterations = 1;
-  for (const Axis &axis : access.axes)
-    if (!isFloat || axis.resultDim || &axis == &access.axes[loop])
-      iterations = llvm::SaturatingMultiply<uint64_t>(iterations, axis.extent);
-  numIterations = llvm::SaturatingAdd(numIterations, iterations);
-  numPieces += access.axes[loop].extent / rows.count;
+  // The reduction of a layer runs within its epilogue.
+  bool isNested = epilogue && epilogue->layer->reduction == op && !stage;
+  unsigned position = isNested ? profile.getPosition(epilogue->op) : begin;
+  if (current().layer)
+    epilogue = &current();
 
-  for (auto [operand, map] :
-       llvm::zip(current().op->getOpOperands(), access.axes[loop].operands)) {
-    Request *request = map ? requestRows(operand.get()) : nullptr;
-    bool isInit = &operand == &current().op->getOpOperands().back();
-    if (!request || (isInit && !access.readsInit))
+  unsigned numInputs = op->getNumOperands() - op->getNumResults();
+  for (auto [operand, map] : llvm::zip(op->getOpOperands(), axis.operands)) {
+    if (!map) {
+      readWhole.insert(getViewedTensor(operand.get()));
       continue;
-    Demand &demand = request->demands.emplace_back(rows.through(*map));
+    }
+    Request *request = requestRows(operand.get());
+    bool isInit = operand.getOperandNumber() >= numInputs;
+    if (!request || (isInit && !keepsOldContents(operand)))
+      continue;
+    Demand &demand = request->demands.emplace_back(mapDemand(rows, *map));
     demand.grain =
         demand.count == rows.count && map->scale == 1 ? rows.grain : 1;
     // Rows of the destination become rows of the result.
-    demand.heldUntil = isInit ? begin - 1 : begin;
+    bool takesNoRoom = (isInit && (stage || isNested)) ||
+                       (current().layer && current().layer->sums == &operand);
+    demand.heldUntil = takesNoRoom ? 0 : position - isInit;
   }
+  for (const Gather &gather : current().rows.gathers)
+    if (gather.loop == loop)
+      requestRows(gather.op->getOperand(0))
+          ->demands.push_back(mapDemand(rows, gather));
 }
 
-/// Notes one more use of `tensor`, if its op could still join.
+void StreamBuilder::countWork(const Axis &split, int64_t count) {
+  Operation *op = current().op;
+  // A sum of floats must keep its order, so its terms cannot fill a vector.
+  bool isFloat = isa<FloatType>(getElementTypeOrSelf(op->getResult(0)));
+  uint64_t iterations = 1;
+  for (const Axis &axis : current().rows.axes)
+    if (!isFloat || axis.resultDim || &axis == &split)
+      iterations = llvm::SaturatingMultiply<uint64_t>(iterations, axis.extent);
+  numIterations = llvm::SaturatingAdd(numIterations, iterations);
+  numPieces += split.extent / count;
+
+  for (auto [type, rows] : llvm::zip(op->getOperandTypes(), split.operands))
+    if (rows)
+      largestBytes = std::max(largestBytes, getTensorBytes(type));
+  if (count < kMinIterations)
+    thinBytes = std::max(thinBytes, split.columnBytes);
+}
+
+/// Notes one more use of `tensor`, unless it is a constant, is empty or comes
+/// from another block.
 StreamBuilder::Request *StreamBuilder::requestRows(Value tensor) {
   Operation *op = tensor.getDefiningOp();
-  if (!op || op->getBlock() != current().op->getBlock() ||
-      op->getNumOperands() == 0)
+  if (tensor.getParentBlock() != current().op->getBlock() ||
+      (op && op->getNumOperands() == 0 && !isa<CallOpInterface>(op)))
     return nullptr;
-  Request &request = requests[tensor];
+  Request &request = (op ? requests : argumentRequests)[tensor];
   ++request.numUses;
   return &request;
 }
 
-/// Counts a short-lived copy of some rows of the current op's result.
+/// The bytes in one row of all results of the current op.
+int64_t StreamBuilder::getRowBytes(unsigned dim) const {
+  int64_t bytes = 0;
+  for (Value result : current().op->getResults())
+    bytes += getTensorBytes(result.getType()) / getShapeOf(result)[dim];
+  return bytes;
+}
+
+/// Counts a short-lived copy of some rows of the current op's results.
 void StreamBuilder::holdRows(const Demand &demand) {
-  Value result = current().op->getResult(0);
-  int64_t bytes = getTensorBytes(result.getType()) /
-                  getShapeOf(result)[demand.dim] * demand.count;
+  int64_t bytes = getRowBytes(demand.dim) * demand.count;
   for (unsigned position = begin; position <= demand.heldUntil; ++position) {
-    int64_t &held = heldBytes[rootPosition - position];
+    int64_t &held = heldBytes[root.position - position];
     held += bytes;
     mostHeldBytes = std::max(mostHeldBytes, held);
   }
 }
 
+/// Whether each row of `tensor` along `dim` is one run of bytes.
+static bool hasContiguousRows(Value tensor, unsigned dim) {
+  return ShapedType::getNumElements(getShapeOf(tensor).take_front(dim)) == 1;
+}
+
+/// How many bytes the root's result can take from `tensor`, if that exists
+/// whole. The result lies below it, by as much as it ever runs ahead.
+int64_t StreamBuilder::getOverlap(Value tensor, const Request &request) const {
+  const Profile::Step &step = *members.front().step;
+  const Stage &stage = *members.front().stage;
+  if (!stage.dim || request.demands.empty() || step.op->getNumResults() != 1 ||
+      !hasContiguousRows(step.op->getResult(0), *stage.dim) ||
+      !profile.isConsumable(tensor, root.position) ||
+      readWhole.contains(getViewedTensor(tensor)))
+    return 0;
+  int64_t bytes = getTensorBytes(tensor.getType());
+  int64_t firstStepBytes = step.resultBytes / stage.numRows * stage.rowsPerStep;
+  int64_t lead = 0;
+  for (const Demand &demand : request.demands) {
+    if (demand.isGathered || !hasContiguousRows(tensor, demand.dim))
+      return 0;
+    int64_t numRows = getShapeOf(tensor)[demand.dim];
+    auto getConsumed = [&](int64_t tick) {
+      return bytes / numRows * std::min(getFirstRowFrom(demand, tick), numRows);
+    };
+    lead = std::max({lead, firstStepBytes - getConsumed(stage.clock.start),
+                     step.resultBytes - getConsumed(stage.getLastTick())});
+  }
+  return std::clamp<int64_t>(step.resultBytes - lead, 0, bytes);
+}
+
 int64_t StreamBuilder::getPeak() const {
-  return current().liveIn + keptBytes + mostHeldBytes;
+  int64_t overlap = overlapBytes;
+  for (const auto *open : {&requests, &argumentRequests})
+    for (const auto &[tensor, request] : *open)
+      overlap = std::max(overlap, getOverlap(tensor, request));
+  return current().liveIn + keptBytes + mostHeldBytes - overlap;
 }
 
 bool StreamBuilder::isEfficient() const {
-  return numIterations / numPieces >= kMinIterations;
+  return numIterations / numPieces >= kMinIterations &&
+         thinBytes * kMinIterations <= largestBytes;
 }
 
 Stream StreamBuilder::getStream() const {

@@ -17,22 +17,9 @@
 #define ARENAPLANNER_SHRINK_STREAM_H
 
 #include "Shrink/Profile.h"
+#include "Shrink/Schedule.h"
 
 namespace mlir::arena::shrink {
-
-/// Step `i` of something happens at tick `start + i * period`.
-struct Clock {
-  int64_t start = 0;
-  int64_t period = 1;
-};
-
-/// When an op that keeps its rows between ticks computes them.
-struct Stage {
-  Clock clock;
-  int64_t rowsPerStep = 1;
-  /// How many rows are kept. Zero if the whole result is.
-  int64_t ringRows = 0;
-};
 
 struct Member {
   const Profile::Step *step = nullptr;
@@ -50,6 +37,9 @@ struct Root {
   unsigned position = 0;
   unsigned loop = 0;
   int64_t rowsPerStep = 1;
+  /// Whether a pad may be a stage whose ring is its reader's window. That saves
+  /// a copy of the window, and costs the padding in each such ring.
+  bool keepsPaddedWindows = true;
 };
 
 /// The ways to split the op at `position` that are worth trying.
@@ -72,27 +62,11 @@ public:
   int64_t getPeak() const;
   /// Whether the pieces are large enough to hide the cost of the loop.
   bool isEfficient() const;
+  bool keepsPaddedWindow() const { return hasPaddedWindow; }
 
   Stream getStream() const;
 
 private:
-  /// A reader's step `i` needs rows [first + i * stride, ... + count).
-  struct Demand {
-    Clock clock;
-    unsigned dim = 0;
-    int64_t first = 0;
-    int64_t stride = 1;
-    int64_t count = 1;
-    /// Divides the three above: rows may be produced this many at a time.
-    int64_t grain = 1;
-    /// Whether it comes through a pad, and may reach outside the tensor.
-    bool isPadded = false;
-    /// The last position at which the rows take room of their own.
-    unsigned heldUntil = 0;
-
-    Demand through(const RowMap &rows) const;
-  };
-
   /// What the members want from a tensor whose op has not been considered.
   struct Request {
     SmallVector<Demand, 2> demands;
@@ -104,21 +78,34 @@ private:
 
   bool tryAdd(Request request);
   bool tryAddRearrangement(const Request &request);
+  std::optional<Stage> scheduleRearrangement(const Request &request) const;
   bool tryAddCompute(const Request &request);
-  std::optional<Stage> schedule(ArrayRef<Demand> demands) const;
   void addCompute(unsigned loop, const Demand &rows,
                   std::optional<Stage> stage);
+  void countWork(const Axis &axis, int64_t count);
   Request *requestRows(Value tensor);
+  void keepRing(const Stage &stage, ArrayRef<Demand> demands);
   void holdRows(const Demand &demand);
+  int64_t getRowBytes(unsigned dim) const;
+  int64_t getOverlap(Value tensor, const Request &request) const;
 
   const Profile::Step &current() const { return profile.getSteps()[begin]; }
 
   const Profile &profile;
-  unsigned rootPosition;
+  Root root;
   unsigned begin;
   /// From the root backwards.
   SmallVector<Member, 0> members;
-  DenseMap<Value, Request> requests;
+  /// For the results of ops that could still join, and for the arguments of the
+  /// block.
+  DenseMap<Value, Request> requests, argumentRequests;
+  /// What some member reads other than by rows, without its views.
+  DenseSet<Value> readWhole;
+  /// The last epilogue that was added, if its layer could follow it.
+  const Profile::Step *epilogue = nullptr;
+  bool hasPaddedWindow = false;
+  /// The most bytes that the root can take from a tensor with no open request.
+  int64_t overlapBytes = 0;
   /// Bytes that are live during the whole loop.
   int64_t keptBytes = 0;
   /// Bytes of short-lived rows, by distance from the root, and their maximum.
@@ -128,6 +115,10 @@ private:
   /// run in vectors.
   uint64_t numPieces = 0;
   uint64_t numIterations = 0;
+  /// The largest tensor that is split, and the largest that is cut into thin
+  /// columns.
+  int64_t largestBytes = 0;
+  int64_t thinBytes = 0;
 };
 
 /// Replaces the members of `stream` with one loop. Cannot fail.
