@@ -41,6 +41,20 @@ static void overwriteInput(OpOperand &input) {
     empty->erase();
 }
 
+/// TOSA's lowering gives the amounts as operands, and nothing else folds them.
+static void makeAmountsStatic(tensor::PadOp pad) {
+  auto low = getConstantIntValues(pad.getMixedLowPad());
+  auto high = getConstantIntValues(pad.getMixedHighPad());
+  if (!low || !high || !pad.getSourceType().hasStaticShape() ||
+      tensor::PadOp::inferResultType(pad.getSourceType(), *low, *high) !=
+          pad.getResultType())
+    return;
+  pad.setStaticLow(*low);
+  pad.setStaticHigh(*high);
+  pad.getLowMutable().clear();
+  pad.getHighMutable().clear();
+}
+
 /// Appends, inner ones first, the blocks whose ops run in order and may be
 /// joined by new ones. In any other, values may be defined in a cycle.
 static void collectOrdinaryBlocks(Operation *op,
@@ -63,6 +77,7 @@ struct ArenaShrinkPass : arena::impl::ArenaShrinkBase<ArenaShrinkPass> {
   using ArenaShrinkBase::ArenaShrinkBase;
 
   void runOnOperation() override {
+    getOperation()->walk(makeAmountsStatic);
     SmallVector<Block *> blocks;
     collectOrdinaryBlocks(getOperation(), blocks);
     for (Block *block : blocks)
@@ -71,7 +86,7 @@ struct ArenaShrinkPass : arena::impl::ArenaShrinkBase<ArenaShrinkPass> {
     DenseMap<Operation *, int64_t> innerPeaks;
     for (Block *block : blocks) {
       Profile profile(*block, innerPeaks,
-                      {ioInArena, overlap, nestsReductions});
+                      {ioInArena, false, nestsReductions});
       Partition partition = partitionBlock(profile);
       int64_t &peak = innerPeaks[block->getParentOp()];
       peak = std::max(peak, partition.peak);

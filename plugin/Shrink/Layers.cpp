@@ -1,6 +1,7 @@
 //===- Layers.cpp - Reductions that need no accumulator -------------------===//
 
 #include "Shrink/Layers.h"
+#include "Support/Nested.h"
 #include "Support/Tensors.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -66,6 +67,14 @@ static linalg::LinalgOp getFeedingOp(Operation *op) {
   return dyn_cast<linalg::LinalgOp>(previous);
 }
 
+bool arena::shrink::isReadByReduction(const Layer &layer, Value tensor) {
+  return anyNested(layer.reduction, [&](Operation *op) {
+    return llvm::any_of(op->getOperands(), [&](Value operand) {
+      return getViewedTensor(operand) == getViewedTensor(tensor);
+    });
+  });
+}
+
 std::optional<Layer> arena::shrink::findLayer(Operation *op) {
   auto epilogue = dyn_cast<linalg::GenericOp>(op);
   if (!epilogue || !isElementwise(epilogue))
@@ -83,12 +92,11 @@ std::optional<Layer> arena::shrink::findLayer(Operation *op) {
     return std::nullopt;
 
   // The inputs of all three will be live while the result is written.
-  Value destination = getViewedTensor(epilogue.getOutputs().front());
-  for (Value input : reduction.getDpsInputs())
-    if (getViewedTensor(input) == destination)
-      return std::nullopt;
+  Layer layer{start, reduction, &sums};
+  if (isReadByReduction(layer, epilogue.getOutputs().front()))
+    return std::nullopt;
   for (OpOperand *input : start.getDpsInputOperands())
     if (start.getMatchingIndexingMap(input).isPermutation())
       return std::nullopt;
-  return Layer{start, reduction, &sums};
+  return layer;
 }

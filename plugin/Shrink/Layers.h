@@ -26,6 +26,9 @@ struct Layer {
 
 std::optional<Layer> findLayer(Operation *epilogue);
 
+/// If so, the epilogue could not overwrite `tensor` with the reduction in it.
+bool isReadByReduction(const Layer &layer, Value tensor);
+
 /// If the outer loops of a linalg op index its result and all others reduce,
 /// returns the result's indices in terms of the outer loops. In any other order
 /// the innermost loop has no running value to keep.

@@ -17,9 +17,9 @@ struct Piece {
   unsigned begin = 0;
   int64_t peak = 0;
   int64_t numChanged = 0;
-  /// None for a layer, or for a single op, which overwrites its input if it
-  /// counts as changed.
+  /// None for a single op or a layer.
   std::optional<Root> root;
+  OpOperand *overwritten = nullptr;
 };
 } // namespace
 
@@ -28,11 +28,14 @@ static void forEachPieceEndingAt(const Profile &profile, unsigned position,
   const Profile::Step &step = profile.getSteps()[position];
   visit({position, step.getPeak(), 0, std::nullopt});
   if (step.overwritable)
-    visit({position, step.getPeak() - step.newBytes, 1, std::nullopt});
+    visit({position, step.getPeak() - step.newBytes, 1, std::nullopt, step.overwritable});
   if (step.layer) {
     unsigned begin = profile.getPosition(step.layer->start);
-    visit({begin, profile.getSteps()[begin].liveIn + step.newBytes, 0,
-           std::nullopt});
+    int64_t liveIn = profile.getSteps()[begin].liveIn;
+    visit({begin, liveIn + step.newBytes, 0, std::nullopt});
+    if (step.overwritable && step.overwritable != step.layer->sums &&
+        !isReadByReduction(*step.layer, step.overwritable->get()))
+      visit({begin, liveIn, 1, std::nullopt, step.overwritable});
   }
   for (Root root : getRoots(profile, position)) {
     // Whether it pays to keep padded windows depends on the whole stream.
@@ -97,9 +100,8 @@ Partition arena::shrink::partitionBlock(const Profile &profile) {
       while (builder.getBegin() != piece.begin)
         builder.grow();
       partition.streams.push_back(builder.getStream());
-    } else if (piece.numChanged != 0) {
-      partition.overwritten.push_back(
-          profile.getSteps()[piece.begin].overwritable);
+    } else if (piece.overwritten) {
+      partition.overwritten.push_back(piece.overwritten);
     }
     if (OpOperand *input = profile.findDynamicOverwritable(piece.begin))
       partition.overwritten.push_back(input);

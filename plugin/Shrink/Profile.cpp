@@ -190,6 +190,7 @@ OpOperand *Profile::findOverwritable(unsigned position) const {
       keepsOldContents(*op.getDpsInitOperand(0)) ||
       findHome(op.getDpsInits()[0]) != Home::Temporary)
     return nullptr;
+  OpOperand *found = nullptr;
   for (OpOperand *input : op.getDpsInputOperands()) {
     Value tensor = getViewedTensor(input->get());
     // Anything but a temporary may be state, an input or a shared result.
@@ -198,8 +199,10 @@ OpOperand *Profile::findOverwritable(unsigned position) const {
         getTensorBytes(tensor.getType()) != step.newBytes ||
         getLastUse(tensor) != position)
       continue;
-    if (isReadElementwise(op, *input))
-      return input;
+    // The sums of a layer come last, since they need not exist.
+    if (isReadElementwise(op, *input) &&
+        (!found || (step.layer && found == step.layer->sums)))
+      found = input;
   }
-  return nullptr;
+  return found;
 }

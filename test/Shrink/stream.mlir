@@ -30,18 +30,18 @@ func.func @accumulator(%x: tensor<64x16xi8>, %w: tensor<16x32xi8>) -> tensor<64x
 
 // -----
 
-// A 3x3 window needs a ring of three rows. The second layer starts one tick
-// late, since its first row needs rows -1 to 1.
+// A 3x3 window is a ring of three padded rows, which move up after each read.
+// The second layer starts when the third of them, row 1 of the first, is there.
 // CHECK-LABEL: func @ring
-// CHECK:         %[[RING:.*]] = tensor.empty() : tensor<3x32xf32>
-// CHECK:         scf.for %[[TICK:.*]] = %c0 to %c65 {{.*}} iter_args(%{{.*}} = %[[RING]],
-// CHECK:           arith.cmpi sle, %[[TICK]], %c63
-// CHECK:           scf.if
-// CHECK:             linalg.exp {{.*}} -> tensor<1x32xf32>
-// CHECK:           arith.cmpi sge, %[[TICK]], %c1
-// CHECK:           scf.if
-// CHECK:             linalg.fill {{.*}} -> tensor<3x34xf32>
-// CHECK:             linalg.conv_2d {{.*}} -> tensor<1x32xf32>
+// CHECK:         %[[RING:.*]] = tensor.empty() : tensor<3x34xf32>
+// CHECK:         scf.for %[[TICK:.*]] = %c0 to %c66 {{.*}} iter_args(%[[OLD:.*]] = %[[RING]],
+// CHECK:           tensor.extract_slice %[[OLD]][1, 0] [1, 34]
+// CHECK:           tensor.insert_slice {{.*}} into %[[OLD]][0, 0] [1, 34]
+// CHECK:           linalg.fill {{.*}} -> tensor<1x34xf32>
+// CHECK:           linalg.exp {{.*}} -> tensor<1x32xf32>
+// CHECK:           arith.cmpi sge, %[[TICK]], %c2
+// CHECK-NOT:       tensor.empty
+// CHECK:           linalg.conv_2d {{.*}} -> tensor<1x32xf32>
 // CHECK-NOT:     tensor.pad
 func.func @ring(%x: tensor<64x32xf32>, %w: tensor<3x3xf32>, %init: tensor<64x32xf32>) -> tensor<64x32xf32> {
   %0 = tensor.empty() : tensor<64x32xf32>
