@@ -159,7 +159,7 @@ def ArenaInstrument : Pass<"arena-instrument", "::mlir::ModuleOp"> {
   let description = [{
     Calls `void arena_step(int32_t number)`, which the user defines, before
     each linalg op and each call of a kernel. A remark for each gives its
-    number, the source lines that it comes from, its kernel and its constants.
+    number, the locations that it comes from, its kernel and its constants.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::func::FuncDialect"
@@ -378,6 +378,22 @@ def ArenaDeliverResults : Pass<"arena-deliver-results", "::mlir::ModuleOp"> {
   let options = [
     FlagOption<"ioInArena", "io-in-arena",
       "Give an unchanged argument an output too, since its bytes are reused">
+  ];
+}
+
+def ArenaElideCopies : Pass<"arena-elide-copies", "::mlir::ModuleOp"> {
+  let summary = "Compute a buffer in the place that it would be copied to";
+  let description = [{
+    The parts of a concatenation are written straight into it, and new state
+    into the global that keeps it, unless that raises the peak.
+  }];
+  let options = [
+    FlagOption<"ioInArena", "io-in-arena",
+      "Count the arguments and results of public functions towards the peak">
+  ];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect"
   ];
 }
 

@@ -7,6 +7,7 @@ target_sources(ArenaPlannerObjects PRIVATE
   Concatenations.cpp
   Deallocate.cpp
   DeliverResults.cpp
+  ElideCopies.cpp
   Functions.cpp
   Fuse.cpp
   HiddenLoops.cpp

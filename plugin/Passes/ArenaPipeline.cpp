@@ -48,6 +48,7 @@ static void addStepsToMemRefs(OpPassManager &passes,
   passes.addPass(createArenaCopySharedResults());
   passes.addPass(createArenaDeliverResults({options.ioInArena}));
   addCleanUp(passes);
+  passes.addPass(createArenaElideCopies({options.ioInArena}));
   passes.addPass(createArenaDeallocate(
       {options.arenaMode, options.alignment, options.addressing,
        options.requireNoHeap, options.ioInArena, options.workers,

@@ -59,6 +59,7 @@ void arena::registerArenaPlannerPasses() {
   registerIfFree(createArenaBufferize);
   registerIfFree(createArenaCopySharedResults);
   registerIfFree([] { return createArenaDeliverResults(); });
+  registerIfFree([] { return createArenaElideCopies(); });
   registerIfFree([] { return createArenaDeallocate(); });
   registerIfFree(createArenaLowerCopies);
 }
