@@ -31,6 +31,10 @@ namespace mlir::arena {
 using namespace mlir;
 using namespace mlir::arena;
 
+/// On an entry function that leaves a result in an input, with `io-in-arena`:
+/// for each former result, the number of the argument that holds it, or -1.
+constexpr StringLiteral kResultPlacesAttrName = "arena.results";
+
 static bool isStaticAndDense(Type type) {
   auto memref = dyn_cast<MemRefType>(type);
   return memref && memref.hasStaticShape() && memref.getLayout().isIdentity();
@@ -181,12 +185,20 @@ void DeliverResultsPass::deliverAll(func::FuncOp function,
                                     SymbolTableCollection &symbols) {
   SmallVector<BlockArgument> arguments;
   BitVector delivered;
+  unsigned numInputs = function.getNumArguments();
   for (unsigned index : llvm::seq(function.getNumResults())) {
     arguments.push_back(deliver(function, index, symbols));
     delivered.push_back(arguments.back() != nullptr);
   }
   if (delivered.none())
     return;
+  auto places = llvm::map_to_vector(arguments, [](BlockArgument argument) {
+    return argument ? int64_t(argument.getArgNumber()) : -1;
+  });
+  if (ioInArena && hasUnseenCallers(function) &&
+      llvm::any_of(places, [&](uint64_t place) { return place < numInputs; }))
+    function->setAttr(kResultPlacesAttrName,
+                      DenseI64ArrayAttr::get(&getContext(), places));
   for (auto exit : function.getOps<func::ReturnOp>())
     exit->eraseOperands(delivered);
   (void)function.eraseResults(delivered);

@@ -27,6 +27,7 @@ class Signature:
     key: bytes | None
     inputs: list[Value]
     outputs: list[Value]
+    takes_state: bool = False
 
 
 @dataclass(frozen=True)

@@ -79,7 +79,11 @@ def merge_arenas(parts: list[Any], tier: str) -> Arena:
     return Arena(tier, max(part["size"] for part in own), max(part["alignment"] for part in own))
 
 
-def find_entry(function: str, signature: Signature | None, parts: list[Any], tiers: list[str]) -> Entry:
+def to_text(mlir: bytes) -> str:
+    return run("mlir-opt", stdin=mlir).stdout.decode()
+
+
+def find_entry(function: str, signature: Signature | None, mlir: bytes, parts: list[Any], tiers: list[str]) -> Entry:
     ports = sorted(((port, tiers.index(part["tier"])) for part in parts for port in part["ports"]
                     if port["function"] == function), key=lambda pair: pair[0]["argument"])
     places = [Place(port["argument"], arena, port["offset"], port["size"],
@@ -88,9 +92,12 @@ def find_entry(function: str, signature: Signature | None, parts: list[Any], tie
     if not signature:
         outputs = [place for place, (port, _) in zip(places, ports) if port["output"]]
         return Entry(function, None, [place for place in places if place not in outputs], outputs, None)
-    first_output = len(places) - len(signature.outputs)
-    state = places[len(signature.inputs) : first_output]
-    return Entry(function, signature, places[: len(signature.inputs)], places[first_output:], next(iter(state), None))
+    inputs, outputs = places[: len(signature.inputs)], places[len(signature.inputs) :]
+    state = outputs.pop(0) if signature.takes_state else None
+    if len(outputs) < len(signature.outputs):  # One is an input that is updated in place.
+        numbers = re.findall(rf"func\.func @{function}\(.*arena\.results = array<i64: (.*?)>", to_text(mlir))[0]
+        outputs = [places[int(number)] for number in numbers.split(",")]
+    return Entry(function, signature, inputs, outputs, state)
 
 
 def take_every_tier(mlir: bytes, parts: list[Any], tiers: list[str]) -> bytes:
@@ -102,7 +109,7 @@ def take_every_tier(mlir: bytes, parts: list[Any], tiers: list[str]) -> bytes:
         arenas = [given.pop(0) if tier in used else f"%unused{index}: memref<0xi8>" for index, tier in enumerate(tiers)]
         return f"func.func @{match[1]}({', '.join(arenas + (given if used else []))})"
 
-    return re.sub(r"func\.func @(\w+)\((.*?)\)", complete, run("mlir-opt", stdin=mlir).stdout.decode()).encode()
+    return re.sub(r"func\.func @(\w+)\((.*?)\)", complete, to_text(mlir)).encode()
 
 
 def plan_model(model: Source | bytes, name: str, plugin: Path, options: dict[str, str]) -> Plan:
@@ -117,6 +124,7 @@ def plan_model(model: Source | bytes, name: str, plugin: Path, options: dict[str
     tiers = [tier.partition(":")[0].strip() for tier in options.get("tiers", "").split(",")]
     if len(tiers) > 1:
         planned = take_every_tier(planned, parts, tiers)
-    entries = [find_entry(signature.function, signature, parts, tiers) for signature in source.signatures]
+    entries = [find_entry(signature.function, signature, planned, parts, tiers)
+               for signature in source.signatures]
     return Plan(name, source, planned, report, [merge_arenas(parts, tier) for tier in tiers],
-                entries or [find_entry(f"{name}_invoke", None, parts, tiers)])
+                entries or [find_entry(f"{name}_invoke", None, planned, parts, tiers)])

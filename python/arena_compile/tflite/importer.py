@@ -91,5 +91,6 @@ def import_model(file: bytes, name: str) -> Source:
         raise Error("\n  ".join(["cannot compile this model:", *refusals]))
     lines = [f"{alias} = loc({to_string(text)})" for text, alias in module.locations.items()]
     lines += [line for definition in [*definitions, reset] for line in definition.format()]
+    signatures = [replace(signature, takes_state=bool(module.variables.fillers)) for signature in signatures]
     return Source("\n".join([*lines, *module.custom_ops.declarations, ""]).encode(), signatures,
                   list(module.custom_ops.functions.values()))
