@@ -125,7 +125,7 @@ def describe_entry(entry: Entry, plan: Plan) -> list[str]:
 def describe_arguments(plan: Plan) -> list[str]:
     entry = plan.entries[0]
     lines = ["", f"/* The inputs and outputs of {entry.function} again, by their number in the report. */"]
-    for place in entry.inputs + entry.outputs:
+    for place in entry.inputs + [place for place in entry.outputs if place not in entry.inputs]:
         lines += describe_place(f"{plan.name}_{entry.function}_ARG{place.argument}", place, plan)
     return lines
 

@@ -64,7 +64,7 @@ def copy_graph(graph: Graph) -> Graph:
     def look_up(tensors: list[Tensor]) -> list[Tensor]:
         return [copies.get(tensor, tensor) for tensor in tensors]
 
-    ops = [replace(op, inputs=look_up(op.inputs), outputs=look_up(op.outputs), assignments={}) for op in graph.ops]
+    ops = [replace(op, inputs=look_up(op.inputs), outputs=look_up(op.outputs)) for op in graph.ops]
     return Graph(ops, look_up(graph.inputs), look_up(graph.outputs))
 
 
@@ -139,7 +139,7 @@ class Function:
         try:
             self.read_variables(op.inputs)
             results = self.lower_op(op, position)
-            for tensor, value in [*zip(op.outputs, results, strict=True), *op.assignments.items()]:
+            for tensor, value in zip(op.outputs, results, strict=True):
                 self.bind(tensor, value)
         except MISFITS as error:
             self.module.refusals[position] = f"{layer}: {graphs.explain(error)}"

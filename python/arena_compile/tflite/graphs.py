@@ -86,13 +86,6 @@ class Op:
     custom_code: str | None = None
     custom_options: bytes = b""
     intermediates: list[Tensor] = field(default_factory=list)  # They only carry scales.
-    assignments: dict[Tensor, Tensor] = field(default_factory=dict)
-
-    def assign(self, variable: Tensor, value: Tensor) -> None:
-        """For a lowering: the value that one of the op's variable inputs has after the op."""
-        if not variable.is_variable:
-            raise Unsupported("its state must be a variable")
-        self.assignments[variable] = value
 
     @property
     def tensors(self) -> list[Tensor]:

@@ -59,7 +59,7 @@ class Definition(Function):
 
     def format(self) -> list[str]:
         state, views = self.variables.declare()
-        ending = f"return {operands(self.b, self.outputs)}"
+        ending = f'return {operands(self.b, self.outputs)} loc("an output")'
         return [f"func.func @{self.name}({join(self.parameters + state)}) -> ({join(map(tensor_type, self.outputs))}) {{",
                 *self.b.constants, *views, *self.b.lines, ending, f'}} loc("{self.name}")']
 

@@ -5,7 +5,6 @@ arena-pipeline makes one only if the value is still needed after the variable ha
 """
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -42,28 +41,18 @@ def write(b: Builder, variable: Tensor, value: Tensor) -> None:
                        f": ({tensor_type(value)}, {type}) -> ()")
 
 
-def reshape(b: Builder, variable: Tensor, shape: Sequence[int]) -> Tensor:
-    """The same variable in another shape."""
-    require(variable.buffer, "its state must be a variable")
-    require(variable.shape and math.prod(shape) == variable.size, f"its state must have the size of {list(shape)}")
-    flat, result = (replace(variable, shape=tuple(sizes)) for sizes in ([variable.size], shape))
-    flat.buffer = b.emit(f"memref.collapse_shape {variable.buffer} [{list(range(len(variable.shape)))}] "
-                         f": {memref_type(variable)} into {memref_type(flat)}")
-    result.buffer = b.emit(f"memref.expand_shape {flat.buffer} [{list(range(len(shape)))}] output_shape [{join(shape)}] "
-                           f": {memref_type(flat)} into {memref_type(result)}")
-    return result
-
-
 def push(b: Builder, variable: Tensor, values: Tensor, axis: int) -> Tensor:
     """Appends to a variable along an axis, in place, and drops as much from its start. Gives its new value."""
-    flat = reshape(b, variable, [variable.size])
+    type = memref_type(Tensor(variable.type, (variable.size,)))
+    flat = b.emit(f"memref.collapse_shape {variable.buffer} [{list(range(len(variable.shape)))}] "
+                  f": {memref_type(variable)} into {type}")
     # Whatever this moves across the end of the axis is overwritten below.
     distance = math.prod(values.shape[axis:])
     start, stop, step, ahead = (b.emit(f"arith.constant {number} : index")
                                 for number in (0, variable.size - distance, 1, distance))
     b.lines.append(f"scf.for %to = {start} to {stop} step {step} {{\n%from = arith.addi %to, {ahead} : index\n"
-                   f"%moved = memref.load {flat.buffer}[%from] : {memref_type(flat)}\n"
-                   f"memref.store %moved, {flat.buffer}[%to] : {memref_type(flat)}\n}}")
+                   f"%moved = memref.load {flat}[%from] : {type}\n"
+                   f"memref.store %moved, {flat}[%to] : {type}\n}}")
     write(b, variable, values)
     return read(b, variable)
 

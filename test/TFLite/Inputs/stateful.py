@@ -20,7 +20,7 @@ NUM_RESOURCES = 4
 class Generator:
     """All values have one type and shape, so that any op can take any of them."""
 
-    def __init__(self, seed):
+    def __init__(self, seed, num_steps=24):
         self.rng = np.random.default_rng(seed)
         # TFLite's reference kernels, which alone run signatures, round int8 otherwise, and need initial values.
         self.type, self.num_signatures = [("int8", 1), ("float32", 2), ("int16", 1)][seed % 3]
@@ -33,7 +33,7 @@ class Generator:
         for number in range(self.num_signatures):
             ops = [Op("CALL_ONCE", [], [], make("CallOnceOptions", initSubgraphIndex=initializer))]
             inputs = [self.tensor(), self.tensor()]
-            values = self.fill(ops, inputs, [self.handle(ops, index) for index in range(NUM_RESOURCES)], 24, 2)
+            values = self.fill(ops, inputs, [self.handle(ops, index) for index in range(NUM_RESOURCES)], num_steps, 2)
             outputs = values[-6:]
             keys = Keys(b"key %d" % number, *({x: b"%d" % i for i, x in enumerate(xs)} for xs in (inputs, outputs)))
             self.model[number] = Graph(ops, inputs, outputs, [keys])
@@ -69,16 +69,21 @@ class Generator:
         bounds = [constant(np.int32(numbers)) for numbers in (starts, np.add(starts, shape), [1] * len(shape))]
         return self.add(ops, "STRIDED_SLICE", [x, *bounds], self.tensor(shape))
 
+    def read(self, ops, handle):
+        return self.add(ops, "READ_VARIABLE", [handle], self.tensor())
+
     def shift(self, ops, values, handles):
-        """Mostly a ring, and now and then something that only looks like one."""
-        number = self.rng.integers(len(handles))
-        handle, step = handles[number], np.eye(len(SHAPE), dtype=int)[axis := int(number % len(SHAPE))]
-        new = self.cut(ops, self.pick(values), 0 * step, np.where(step, 1, SHAPE))
-        old = self.add(ops, "READ_VARIABLE", [handle], self.tensor())
-        window = self.add(ops, "CONCATENATION", [old, new], self.tensor(SHAPE + step), axis=axis)
+        """Mostly a ring, cut before or after it grows, and now and then something that only looks like one."""
+        number = int(self.rng.integers(len(handles)))
+        handle, axis = handles[number], number % len(SHAPE)
+        step = np.eye(len(SHAPE), dtype=int)[axis]
+        starts, is_cut_first = step * (self.rng.random() < 0.8), self.rng.random() < 0.5
+        new, old = self.cut(ops, self.pick(values), 0 * step, np.where(step, 1, SHAPE)), self.read(ops, handle)
+        kept = self.cut(ops, old, starts, SHAPE - step) if is_cut_first else old
+        window = self.add(ops, "CONCATENATION", [kept, new], self.tensor(kept.shape + step), axis=axis)
         if self.rng.random() < 0.2:
-            values.append(self.add(ops, "READ_VARIABLE", [handle], self.tensor()))
-        ops.append(Op("ASSIGN_VARIABLE", [handle, self.cut(ops, window, step * (self.rng.random() < 0.8))], []))
+            values.append(self.read(ops, handle))
+        ops.append(Op("ASSIGN_VARIABLE", [handle, window if is_cut_first else self.cut(ops, window, starts)], []))
         values.append(self.combine(ops, self.cut(ops, window, 0 * step), self.pick([old, *values[-2:]])))
 
     def subgraph(self, values, depth):
@@ -99,24 +104,24 @@ class Generator:
 
     def loop(self, ops, values, handles, depth):
         inner, inputs, results = self.subgraph(values, depth)
-        counter, tested = Tensor("int32", ()), [Tensor("int32", ()), self.tensor(), self.tensor(), Tensor("resource", ())]
+        tested, outputs = ([Tensor("int32", ()), self.tensor(), self.tensor(), Tensor("resource", ())] for _ in "ab")
+        counter, limit, test = Tensor("int32", ()), constant(np.int32(self.rng.integers(4))), []
         following = self.add(inner, "ADD", [counter, constant(np.int32(1))], Tensor("int32", ()))
         carried = self.combine(inner, results[-1], inputs[0])
         body = self.add_graph(inner, [counter, *inputs], [following, carried, *inputs[1:]])
-        goes_on = self.add(test := [], "LESS", [tested[0], constant(np.int32(self.rng.integers(4)))], Tensor("bool", ()))
-        outputs = [Tensor("int32", ()), self.tensor(), self.tensor(), Tensor("resource", ())]
-        options = make("WhileOptions", condSubgraphIndex=self.add_graph(test, tested, [goes_on]), bodySubgraphIndex=body)
+        condition = self.add_graph(test, tested, [self.add(test, "LESS", [tested[0], limit], Tensor("bool", ()))])
+        options = make("WhileOptions", condSubgraphIndex=condition, bodySubgraphIndex=body)
         ops.append(Op("WHILE", [constant(np.int32(0)), *values[-2:], self.pick(handles)], outputs, options))
         return outputs[1]
 
     def fill(self, ops, inputs, handles, count, depth):
         """Gives the values, which end with the newest."""
-        values = list(inputs)
-        for kind in self.rng.choice(["add", "read", "assign", "shift", "variable"] + ["if", "while"] * (depth > 0), count):
+        values, kinds = list(inputs), ["add", "read", "assign", "shift", "variable"] + ["if", "while"] * (depth > 0)
+        for kind in self.rng.choice(kinds, count):
             if kind == "add":
                 values.append(self.combine(ops, values[-1], self.pick([*values, self.constant()])))
             elif kind == "read":
-                values.append(self.add(ops, "READ_VARIABLE", [self.pick(handles)], self.tensor()))
+                values.append(self.read(ops, self.pick(handles)))
             elif kind == "assign":
                 ops.append(Op("ASSIGN_VARIABLE", [self.pick(handles), self.pick(values)], []))
             elif kind == "shift":
@@ -130,7 +135,8 @@ class Generator:
         if depth == 2:  # So that every value counts, and every resource is assigned, as TFLite Micro requires.
             for value in list(values):
                 values.append(self.combine(ops, value, values[-1]))
-            ops += [Op("ASSIGN_VARIABLE", [handle, self.combine(ops, self.add(ops, "READ_VARIABLE", [handle], self.tensor()), self.pick(inputs))], []) for handle in handles]
+            for handle in handles:
+                ops.append(Op("ASSIGN_VARIABLE", [handle, self.combine(ops, self.read(ops, handle), inputs[0])], []))
         return values
 
 
