@@ -96,8 +96,8 @@ static bool readsEachElementOnce(linalg::LinalgOp op, OpOperand &input) {
   return true;
 }
 
-/// Whether `op` narrows the result of a reduction, and other tensors are
-/// computed before `user`. The wide sums would have to wait for those.
+/// Whether `op` narrows the result of a reduction, and another reduction runs
+/// by the end of `user`. The wide sums would have to be stored for that.
 static bool wouldDelayNarrowing(linalg::GenericOp op, Operation *user) {
   auto getBits = [](Value value) {
     Type element = getElementTypeOrSelf(value);
@@ -109,7 +109,7 @@ static bool wouldDelayNarrowing(linalg::GenericOp op, Operation *user) {
            getBits(input) > getBits(op.getResult(0));
   };
   return llvm::any_of(op.getInputs(), isWideSum) &&
-         std::any_of(std::next(op->getIterator()), user->getIterator(),
+         std::any_of(std::next(op->getIterator()), std::next(user->getIterator()),
                      [](Operation &between) {
                        auto other = dyn_cast<linalg::LinalgOp>(between);
                        return other && other.getNumReductionLoops() != 0;

@@ -54,7 +54,7 @@ private:
   SmallVector<Value> emitStep(const Member &member, OpFoldResult step,
                               SmallVector<Value> kept);
   Value slideWindow(const Stage &stage, OpFoldResult row, Value window);
-  Value padRow(const Member &member, OpFoldResult row, Value slot);
+  Value padRow(const Member &member, OpFoldResult row, Value ring);
 
   // Each gives some rows of a tensor. If there is a `destination`, they may be
   // computed there.
@@ -253,16 +253,15 @@ SmallVector<Value> StreamEmitter::emitStep(const Member &member,
   if (!stage.dim)
     return compute(member, first, count, kept);
 
+  for (Value &ring : kept)
+    ring = slideWindow(stage, first, ring);
+  if (member.step->rows.kind == RowAccess::Kind::Pad)
+    return {padRow(member, first, kept.front())};
+
   RowRange slot{*stage.dim, getRingIndex(stage, first), count};
   SmallVector<Value> rows;
-  for (Value &ring : kept) {
-    ring = slideWindow(stage, first, ring);
-    rows.push_back(extractRows(ring, slot));
-  }
   if (member.step->rows.kind == RowAccess::Kind::Compute)
-    rows = compute(member, first, count, rows);
-  else if (member.step->rows.kind == RowAccess::Kind::Pad)
-    rows = {padRow(member, first, rows.front())};
+    rows = compute(member, first, count, llvm::map_to_vector(kept, [&](Value ring) { return extractRows(ring, slot); }));
   else
     rows = {readRearranged(member, {*stage.dim, first, count})};
   for (auto [ring, written] : llvm::zip(kept, rows))
@@ -295,30 +294,32 @@ Value StreamEmitter::slideWindow(const Stage &stage, OpFoldResult row,
   });
 }
 
-/// Puts one row of a pad in a slot of its ring. The margins are filled on the
-/// slot's first use, and stay.
+/// Puts one row of a pad in its ring. The margins of a slot are filled on its
+/// first use, and stay.
 Value StreamEmitter::padRow(const Member &member, OpFoldResult row,
-                            Value slot) {
+                            Value ring) {
   auto pad = cast<tensor::PadOp>(member.step->op);
-  unsigned dim = *member.stage->dim;
-  int64_t low = pad.getStaticLow()[dim];
+  const Stage &stage = *member.stage;
+  RowRange slot{*stage.dim, getRingIndex(stage, row), 1};
+  int64_t low = pad.getStaticLow()[slot.dim];
   ArrayRef<int64_t> shape = getShapeOf(pad.getSource());
   Value needsFill = create<arith::OrIOp>(
       builder, loc,
-      compare(arith::CmpIPredicate::slt, row,
-              std::max(low, member.stage->ringRows)),
-      compare(arith::CmpIPredicate::sge, row, low + shape[dim]));
-  slot = updateIf(needsFill, slot, [&] { return fillWithPadding(pad, slot); });
+      compare(arith::CmpIPredicate::slt, row, std::max(low, stage.ringRows)),
+      compare(arith::CmpIPredicate::sge, row, low + shape[slot.dim]));
+  ring = updateIf(needsFill, ring, [&] {
+    return insertRows(fillWithPadding(pad, extractRows(ring, slot)), ring, slot);
+  });
 
-  OpFoldResult sourceRow = apply(d0 - low, row);
-  return updateIf(checkIsInSource(pad, dim, sourceRow), slot, [&]() -> Value {
-    RowSlice inner(builder, shape, {dim, row, 1});
+  RowRange source{slot.dim, apply(d0 - low, row), 1};
+  return updateIf(checkIsInSource(pad, slot.dim, source.first), ring, [&]() -> Value {
+    RowSlice inner(builder, shape, slot);
     inner.offsets = pad.getMixedLowPad();
-    inner.offsets[dim] = builder.getIndexAttr(0);
+    inner.offsets[slot.dim] = slot.first;
     Value place = create<tensor::ExtractSliceOp>(
-        builder, loc, slot, inner.offsets, inner.sizes, inner.strides);
+        builder, loc, ring, inner.offsets, inner.sizes, inner.strides);
     return create<tensor::InsertSliceOp>(
-        builder, loc, read(pad.getSource(), {dim, sourceRow, 1}, place), slot,
+        builder, loc, read(pad.getSource(), source, place), ring,
         inner.offsets, inner.sizes, inner.strides);
   });
 }

@@ -356,9 +356,10 @@ void StreamBuilder::holdRows(const Demand &demand) {
   }
 }
 
-/// Whether each row of `tensor` along `dim` is one run of bytes.
-static bool hasContiguousRows(Value tensor, unsigned dim) {
-  return ShapedType::getNumElements(getShapeOf(tensor).take_front(dim)) == 1;
+/// The bytes from the start of one row of `tensor` to that of the next.
+static int64_t getRowStride(Value tensor, unsigned dim) {
+  return getTensorBytes(tensor.getType()) /
+         ShapedType::getNumElements(getShapeOf(tensor).take_front(dim + 1));
 }
 
 /// How many bytes the root's result can take from `tensor`, if that exists
@@ -367,24 +368,25 @@ int64_t StreamBuilder::getOverlap(Value tensor, const Request &request) const {
   const Profile::Step &step = *members.front().step;
   const Stage &stage = *members.front().stage;
   if (!stage.dim || request.demands.empty() || step.op->getNumResults() != 1 ||
-      !hasContiguousRows(step.op->getResult(0), *stage.dim) ||
       !profile.isConsumable(tensor, root.position) ||
       readWhole.contains(getViewedTensor(tensor)))
     return 0;
-  int64_t bytes = getTensorBytes(tensor.getType());
-  int64_t firstStepBytes = step.resultBytes / stage.numRows * stage.rowsPerStep;
+  int64_t firstStepEnd =
+      step.resultBytes - getRowStride(step.op->getResult(0), *stage.dim) *
+                             (stage.numRows - stage.rowsPerStep);
   int64_t lead = 0;
   for (const Demand &demand : request.demands) {
-    if (demand.isGathered || !hasContiguousRows(tensor, demand.dim))
+    if (demand.isGathered)
       return 0;
-    int64_t numRows = getShapeOf(tensor)[demand.dim];
     auto getConsumed = [&](int64_t tick) {
-      return bytes / numRows * std::min(getFirstRowFrom(demand, tick), numRows);
+      return getRowStride(tensor, demand.dim) *
+             std::min(getFirstRowFrom(demand, tick), getShapeOf(tensor)[demand.dim]);
     };
-    lead = std::max({lead, firstStepBytes - getConsumed(stage.clock.start),
+    lead = std::max({lead, firstStepEnd - getConsumed(stage.clock.start),
                      step.resultBytes - getConsumed(stage.getLastTick())});
   }
-  return std::clamp<int64_t>(step.resultBytes - lead, 0, bytes);
+  return std::clamp<int64_t>(step.resultBytes - lead, 0,
+                             getTensorBytes(tensor.getType()));
 }
 
 int64_t StreamBuilder::getPeak() const {

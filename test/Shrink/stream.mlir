@@ -112,3 +112,43 @@ func.func @only_the_peak(%small: tensor<2x16xf32>, %large: tensor<64x128xf32>, %
   }
   return %result : tensor<64x128xf32>
 }
+
+// -----
+
+#id = affine_map<(i, j) -> (i, j)>
+
+// CHECK-LABEL: func @two_results
+// CHECK:         scf.for
+// CHECK:           linalg.generic {{.*}} outs({{.*}} : tensor<1x32xf32>, tensor<1x32xf32>)
+// CHECK:           linalg.mul {{.*}} -> tensor<1x32xf32>
+func.func @two_results(%x: tensor<64x32xf32>, %init: tensor<64x32xf32>) -> tensor<64x32xf32> {
+  %0 = tensor.empty() : tensor<64x32xf32>
+  %1:2 = linalg.generic {indexing_maps = [#id, #id, #id], iterator_types = ["parallel", "parallel"]}
+      ins(%x : tensor<64x32xf32>) outs(%0, %0 : tensor<64x32xf32>, tensor<64x32xf32>) {
+  ^bb0(%in: f32, %first: f32, %second: f32):
+    %sin = math.sin %in : f32
+    %cos = math.cos %in : f32
+    linalg.yield %sin, %cos : f32, f32
+  } -> (tensor<64x32xf32>, tensor<64x32xf32>)
+  %2 = linalg.mul ins(%1#0, %1#1 : tensor<64x32xf32>, tensor<64x32xf32>) outs(%init : tensor<64x32xf32>) -> tensor<64x32xf32>
+  return %2 : tensor<64x32xf32>
+}
+
+// -----
+
+// A pad whose amounts are constant operands, as TOSA's lowering writes it.
+// CHECK-LABEL: func @constant_amounts
+// CHECK-NOT:     tensor.pad
+// CHECK:         scf.for
+// CHECK:           linalg.fill {{.*}} -> tensor<1x32xf32>
+func.func @constant_amounts(%x: tensor<64x16xf32>, %init: tensor<64x32xf32>) -> tensor<64x32xf32> {
+  %c0 = arith.constant 0 : index
+  %c16 = arith.constant 16 : index
+  %zero = arith.constant 0.0 : f32
+  %0 = tensor.pad %x low[%c0, %c0] high[%c0, %c16] {
+  ^bb0(%i: index, %j: index):
+    tensor.yield %zero : f32
+  } : tensor<64x16xf32> to tensor<64x32xf32>
+  %1 = linalg.exp ins(%0 : tensor<64x32xf32>) outs(%init : tensor<64x32xf32>) -> tensor<64x32xf32>
+  return %1 : tensor<64x32xf32>
+}

@@ -1,0 +1,52 @@
+// RUN: %arena-opt %s -p 'builtin.module(arena-nest-reductions)' | FileCheck %s
+
+// CHECK-LABEL: func @product
+// CHECK:      linalg.generic {{.*}}iterator_types = ["parallel"]
+// CHECK-NEXT: ^bb0(%[[START:.*]]: f32)
+// CHECK:        %[[SUM:.*]] = scf.for {{.*}} iter_args(%{{.*}} = %[[START]])
+// CHECK:        linalg.yield %[[SUM]]
+func.func @product(%w: tensor<4x8xf32>, %x: tensor<8xf32>, %init: tensor<4xf32>) -> tensor<4xf32> {
+  %0 = linalg.matvec ins(%w, %x : tensor<4x8xf32>, tensor<8xf32>) outs(%init : tensor<4xf32>) -> tensor<4xf32>
+  return %0 : tensor<4xf32>
+}
+
+#id = affine_map<(i) -> (i)>
+
+// The sums of a layer are never stored.
+// CHECK-LABEL: func @layer
+// CHECK-NOT:     linalg.fill
+// CHECK:         linalg.generic {{.*}} outs(%{{.*}} : tensor<4xi8>)
+// CHECK:           %[[SUM:.*]] = scf.for {{.*}} iter_args(%{{.*}} = %c0_i32)
+// CHECK:           arith.trunci %[[SUM]]
+func.func @layer(%w: tensor<4x8xi8>, %x: tensor<8xi8>, %init: tensor<4xi8>) -> tensor<4xi8> {
+  %zero = arith.constant 0 : i32
+  %0 = tensor.empty() : tensor<4xi32>
+  %1 = linalg.fill ins(%zero : i32) outs(%0 : tensor<4xi32>) -> tensor<4xi32>
+  %2 = linalg.matvec ins(%w, %x : tensor<4x8xi8>, tensor<8xi8>) outs(%1 : tensor<4xi32>) -> tensor<4xi32>
+  %3 = linalg.generic {indexing_maps = [#id, #id], iterator_types = ["parallel"]}
+      ins(%2 : tensor<4xi32>) outs(%init : tensor<4xi8>) {
+  ^bb0(%wide: i32, %out: i8):
+    %narrow = arith.trunci %wide : i32 to i8
+    linalg.yield %narrow : i8
+  } -> tensor<4xi8>
+  return %3 : tensor<4xi8>
+}
+
+// They are stored if the result replaces what the reduction reads.
+// CHECK-LABEL: func @overwrites_its_input
+// CHECK:         linalg.fill
+// CHECK:         linalg.generic {{.*}} outs(%{{.*}} : tensor<8xi32>)
+// CHECK:         linalg.generic {{.*}} outs(%arg1 : tensor<8xi8>)
+func.func @overwrites_its_input(%w: tensor<8x8xi8>, %x: tensor<8xi8>) -> tensor<8xi8> {
+  %zero = arith.constant 0 : i32
+  %0 = tensor.empty() : tensor<8xi32>
+  %1 = linalg.fill ins(%zero : i32) outs(%0 : tensor<8xi32>) -> tensor<8xi32>
+  %2 = linalg.matvec ins(%w, %x : tensor<8x8xi8>, tensor<8xi8>) outs(%1 : tensor<8xi32>) -> tensor<8xi32>
+  %3 = linalg.generic {indexing_maps = [#id, #id], iterator_types = ["parallel"]}
+      ins(%2 : tensor<8xi32>) outs(%x : tensor<8xi8>) {
+  ^bb0(%wide: i32, %out: i8):
+    %narrow = arith.trunci %wide : i32 to i8
+    linalg.yield %narrow : i8
+  } -> tensor<8xi8>
+  return %3 : tensor<8xi8>
+}
