@@ -275,6 +275,7 @@ Value StreamEmitter::slideWindow(const Stage &stage, OpFoldResult row,
                                  Value window) {
   if (stage.slide == 0 || stage.slide == stage.ringRows)
     return window;
+  row = apply(d0 + stage.rowsBefore, row);
   SmallVector<Value> conditions = {
       compare(arith::CmpIPredicate::sge, row, stage.ringRows)};
   if (stage.slide != stage.rowsPerStep)
@@ -524,7 +525,7 @@ OpFoldResult StreamEmitter::getRingIndex(const Stage &stage, OpFoldResult row) {
   AffineExpr atEnd = (d0 - numOld) % stage.slide + numOld;
   return affine::makeComposedFoldedAffineMin(
       builder, loc, AffineMap::get(1, 0, {d0, atEnd}, builder.getContext()),
-      row);
+      apply(d0 + stage.rowsBefore, row));
 }
 
 Value StreamEmitter::compare(arith::CmpIPredicate predicate, OpFoldResult lhs,

@@ -20,7 +20,7 @@ static constexpr int64_t kMaxSlidingParts = 16;
 
 /// Whether the ring of `stage` could be the window of its one reader.
 static bool canSlide(const Stage &stage, const Demand &window) {
-  return !window.isPadded && !window.isGathered && window.first == 0 &&
+  return !window.isPadded && !window.isGathered && window.first % stage.rowsPerStep == 0 &&
          window.count == stage.ringRows && window.count > stage.grain &&
          window.stride <= window.count &&
          window.stride % stage.rowsPerStep == 0 &&
@@ -65,8 +65,10 @@ mlir::arena::shrink::schedule(llvm::ArrayRef<Demand> demands, int64_t numRows,
           std::max(stage.ringRows, (newest - oldest + 1) * stage.rowsPerStep);
     }
   }
-  if (demands.size() == 1 && canSlide(stage, demands.front()))
+  if (demands.size() == 1 && canSlide(stage, demands.front())) {
     stage.slide = demands.front().stride;
+    stage.rowsBefore = llvm::mod(-demands.front().first, stage.slide);
+  }
   return stage;
 }
 

@@ -59,6 +59,8 @@ struct Stage {
   /// If not zero, the ring is its only reader's window: it does not wrap, but
   /// its rows move up by this many after each read.
   int64_t slide = 0;
+  /// Then, how many rows of the earliest window lie before the tensor.
+  int64_t rowsBefore = 0;
 
   int64_t getLastTick() const {
     return clock.start + (numRows / rowsPerStep - 1) * clock.period;
