@@ -14,6 +14,19 @@ from arena_compile.tools import run
 # which rint rounds ties to even.
 LIBRARY_NAMES = {"roundeven": "rint", "roundevenf": "rintf", "__aeabi_h2f": "__gnu_h2f_ieee",
                  "__aeabi_f2h": "__gnu_f2h_ieee", "__aeabi_d2h": "__gnu_d2h_ieee"}
+# Arm's libgcc has nothing between halves and 64-bit integers. Going through a float rounds no differently.
+HALF_CONVERSIONS = "".join(f"""
+define weak_odr half @__float{un}dihf(i64 %x) nounwind {{
+  %wide = {sign}itofp i64 %x to float
+  %result = fptrunc float %wide to half
+  ret half %result
+}}
+define weak_odr i64 @__fix{un and "uns"}hfdi(half %x) nounwind {{
+  %wide = fpext half %x to float
+  %result = fpto{sign}i float %wide to i64
+  ret i64 %result
+}}
+""" for un, sign in [("", "s"), ("un", "u")]).encode()
 
 
 @dataclass(frozen=True)
@@ -39,6 +52,8 @@ def compile_object(llvm_ir: bytes, processor: Processor) -> Code:
     progress.begin("Optimizing")
     # A function that may unwind would bring the C++ unwinder into the firmware.
     optimized = run("opt", "-O3", "-S", "--force-attribute=nounwind", *processor.flags, stdin=llvm_ir).stdout
+    if "+fullfp16" in processor.features and re.search(rb"(itofp|fpto[su]i).*(half|f16)", optimized):
+        optimized += HALF_CONVERSIONS
     progress.begin("Generating code")
     relocation = ["--relocation-model=pic"] if processor.is_host else []
     with tempfile.TemporaryDirectory() as scratch:
