@@ -24,14 +24,14 @@ def make_network() -> nn.Module:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="examples/pytorch/run", description=__doc__)
     Settings.add_arguments(parser)
-    args = parser.parse_args()
+    settings = Settings.from_arguments(parser.parse_args())
 
     torch.manual_seed(0)
     network, image = make_network(), torch.randn(1, 3, 64, 64)
     module = fx.export_and_import(network, image, output_type="linalg-on-tensors", func_name="classifier_invoke")
-    model = frontend.compile_model(str(module).encode(), "classifier", args)
+    model = frontend.compile_model(str(module).encode(), "classifier", settings)
     print(model)
-    if args.target:
+    if not model.runs_here:
         return
 
     wanted = network(image).detach().numpy().ravel()

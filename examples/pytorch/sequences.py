@@ -55,10 +55,10 @@ def compare(got: list[Array], wanted: list[Array]) -> float:
     return max(float(np.abs(np.subtract(a, b)).max()) for a, b in pairs)
 
 
-def run_bounded(network: Network, mlir: str, args: argparse.Namespace) -> None:
-    model = frontend.compile_model(state_bounds(mlir).encode(), network.name, args)
+def run_bounded(network: Network, mlir: str, settings: Settings) -> None:
+    model = frontend.compile_model(state_bounds(mlir).encode(), network.name, settings)
     print(f"\n{network.name}, for a length of at most {MAX_LENGTH}:\n{model}")
-    if args.target:
+    if not model.runs_here:
         return
     for length in LENGTHS:
         inputs, wanted = run_in_pytorch(network, length)
@@ -73,27 +73,27 @@ def run_bounded(network: Network, mlir: str, args: argparse.Namespace) -> None:
         print(f"Length {length:3}: no heap. Largest difference from PyTorch: {compare(got, wanted):g}")
 
 
-def run_passes(mlir: str, passes: str, args: argparse.Namespace) -> bytes:
-    output: bytes = tools.run("mlir-opt", f"--load-pass-plugin={args.plugin.resolve()}",
-                                 f"--pass-pipeline=builtin.module({passes})", stdin=mlir.encode()).stdout
+def run_passes(mlir: str, passes: str, settings: Settings) -> bytes:
+    output: bytes = tools.run("mlir-opt", f"--load-pass-plugin={settings.plugin.resolve()}",
+                              f"--pass-pipeline=builtin.module({passes})", stdin=mlir.encode()).stdout
     return output
 
 
-def measure_static_arena(mlir: str, options: str, args: argparse.Namespace) -> int:
+def measure_static_arena(mlir: str, options: str, settings: Settings) -> int:
     with tempfile.NamedTemporaryFile() as report:
-        run_passes(mlir, f"arena-pipeline{{require-no-heap report={report.name} {options}}}", args)
+        run_passes(mlir, f"arena-pipeline{{require-no-heap report={report.name} {options}}}", settings)
         return sum(arena["size"] for arena in json.loads(Path(report.name).read_text())["arenas"])
 
 
-def load_unbounded(mlir: str, args: argparse.Namespace) -> ctypes.CDLL:
-    lowered = run_passes(mlir, "arena-pipeline,func.func(llvm-request-c-wrappers),arena-to-llvm", args)
+def load_unbounded(mlir: str, settings: Settings) -> ctypes.CDLL:
+    lowered = run_passes(mlir, "arena-pipeline,func.func(llvm-request-c-wrappers),arena-to-llvm", settings)
     llvm_ir = tools.run("mlir-translate", "--mlir-to-llvmir", stdin=lowered).stdout
     with tempfile.TemporaryDirectory() as scratch:
         code, library = Path(scratch, "model.o"), Path(scratch, "model.so")
         # `opt` could remove calls of malloc, which are to be counted.
         tools.run("llc", "-O1", "--relocation-model=pic", "--filetype=obj", "-o", code, stdin=llvm_ir)
         tools.run("gcc", "-shared", "-fPIC", code, Path(__file__).with_name("count-heap.c"), "-Wl,--wrap=malloc",
-                     "-lm", "-o", library)
+                  "-lm", "-o", library)
         return ctypes.CDLL(str(library))
 
 
@@ -111,8 +111,8 @@ def take_result(descriptor: NDArray[np.intp], like: Array) -> Array:
     return np.frombuffer(data, like.dtype).reshape(shape)
 
 
-def run_unbounded(network: Network, mlir: str, args: argparse.Namespace) -> None:
-    library = load_unbounded(mlir, args)
+def run_unbounded(network: Network, mlir: str, settings: Settings) -> None:
+    library = load_unbounded(mlir, settings)
     calls, total = (ctypes.c_size_t.in_dll(library, name) for name in ("heap_calls", "heap_bytes"))
     dynamic = find_dynamic_outputs(network)
     print(f"\n{network.name}, for any length. Inputs and outputs are not counted.\n"
@@ -134,7 +134,7 @@ def run_unbounded(network: Network, mlir: str, args: argparse.Namespace) -> None
 
         mallocs, size = calls.value - len(returned), total.value - sum(got[index].nbytes for index in returned)
         static = network.export(length)
-        unshrunk, shrunk = (measure_static_arena(static, options, args) for options in ("shrink=false", ""))
+        unshrunk, shrunk = (measure_static_arena(static, options, settings) for options in ("shrink=false", ""))
         print(f"{length:6} {mallocs:8} {size:10} {unshrunk:18} ({size / unshrunk:.2f}) {shrunk:10} "
               f"({size / shrunk:.2f})  {difference:g}")
         if mallocs != 1:
@@ -144,12 +144,12 @@ def run_unbounded(network: Network, mlir: str, args: argparse.Namespace) -> None
 def main() -> None:
     parser = argparse.ArgumentParser(prog="examples/pytorch/run sequences", description=__doc__)
     Settings.add_arguments(parser)
-    args = parser.parse_args()
+    settings = Settings.from_arguments(parser.parse_args())
     for network in make_networks():
         mlir = network.export()
-        run_bounded(network, mlir, args)
-        if not args.target:
-            run_unbounded(network, mlir, args)
+        run_bounded(network, mlir, settings)
+        if not (settings.target or settings.cpu):
+            run_unbounded(network, mlir, settings)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from arena_compile.frontend import Compilation, to_identifier
+from arena_compile.outputs import STANDARD_OUTPUT
 from arena_compile.progress import progress
 from arena_compile.settings import Settings
 from arena_compile.tools import Error, show
@@ -32,7 +33,7 @@ def parse_arguments() -> argparse.Namespace:
     return args
 
 
-def compile_file(args: argparse.Namespace) -> str:
+def compile_file(args: argparse.Namespace) -> None:
     try:
         file = args.model.read_bytes()
     except OSError as error:
@@ -40,20 +41,20 @@ def compile_file(args: argparse.Namespace) -> str:
     name = args.name or to_identifier(args.model.stem)
     compilation = Compilation(name, Settings.from_arguments(args), (args.model,))
     if args.check and not (compilation.is_c or compilation.processor.is_host):
-        raise Error(f"--check runs the model on this machine, which is no {compilation.processor}")
+        raise Error(f"--check runs the model on this machine, so it excludes {compilation.processor}")
 
-    progress.begin("Reading the model")
-    try:
-        # These take long to load, and --help needs neither.
-        from arena_compile.tflite.check import check
-        from arena_compile.tflite.importer import import_model
-    except ModuleNotFoundError as error:
-        raise Error(f"the Python package {error.name} is missing") from None
-    model = compilation.run(import_model(file, name))
-    if not args.check:
-        return str(model)
-    progress.begin("Checking")
-    return f"{model}\n{check(model, file)}"
+    with progress.shown():
+        progress.begin("Reading the model")
+        try:
+            # These take long to load, and --help needs neither.
+            from arena_compile.tflite.check import check
+            from arena_compile.tflite.importer import import_model
+        except ModuleNotFoundError as error:
+            raise Error(f"the Python package {error.name} is missing") from None
+        model = compilation.run(import_model(file, name))
+        progress.begin("Checking")
+        summary = f"{model}\n{check(model, file)}" if args.check else model
+    print(summary, file=sys.stderr if STANDARD_OUTPUT in compilation.reports.values() else sys.stdout)
 
 
 def main() -> None:
@@ -62,11 +63,9 @@ def main() -> None:
         print(Path(__file__).resolve().with_name("cmake"))
         return
     try:
-        with progress.shown():
-            summary = compile_file(args)
+        compile_file(args)
     except KeyboardInterrupt:
         sys.exit(130)
-    print(summary)
 
 
 if __name__ == "__main__":

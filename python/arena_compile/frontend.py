@@ -34,6 +34,10 @@ class Model:
     flash_bytes: int
     stack_bytes: int | None
 
+    @property
+    def runs_here(self) -> bool:
+        return self.code.suffix == ".c" or self.processor.is_host
+
     def __str__(self) -> str:
         arenas = " and ".join(f"an arena of {x.size} bytes{x.tier and f' in {x.tier}'}" for x in self.plan.arenas)
         files = f"Wrote {show(self.code)} and {show(self.header)}"

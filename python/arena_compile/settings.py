@@ -11,6 +11,10 @@ from arena_compile.tools import BUILT, Error, show, suggest
 
 FREE_OPTIONS = ("algorithm", "alignment", "budget", "effort", "html", "overlap", "poison", "report", "reserve",
                 "shrink", "tiers", "trust-effects", "workers")
+SWITCH = "true|false|1|0"
+# What a value may be. By default, it is whatever cannot end the text of the pipeline, which checks the rest.
+VALUES = {"budget": r"(default:)?[\w. ]+", "html": ".+", "report": ".+", "overlap": SWITCH, "poison": SWITCH,
+          "shrink": SWITCH}
 HEADER_RESTS_ON_IT = "the model is one function over the arena that its caller passes, and the header describes that"
 # For each of the other options, the value that it has, and why it can have no other.
 HELD_OPTIONS = {key: (value, HEADER_RESTS_ON_IT) for key, value in FIXED_OPTIONS.items()} | {
@@ -67,8 +71,7 @@ class Settings:
             if value is not None and options.setdefault(key, value) != value:
                 raise Error(f"--options and another flag both set {key}")
         for key, value in options.items():
-            # The files go through other paths, and the rest must not end the text of the pipeline.
-            if not value or (key not in ("html", "report") and not re.fullmatch(r"[\w.,: -]+", value)):
+            if not re.fullmatch(VALUES.get(key, r"[\w.,: -]+"), value, re.S):
                 raise Error(f"'{show(value)}' is not a value for {key}")
         return options
 
