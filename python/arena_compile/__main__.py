@@ -29,7 +29,7 @@ def parse_arguments() -> argparse.Namespace:
     if not args.model and not args.cmake_dir:
         parser.error("name a .tflite file")
     if args.name is not None and not re.fullmatch("[A-Za-z][A-Za-z0-9_]*", args.name):
-        parser.error(f"--name takes a letter, and then letters, digits and underscores, such as {to_identifier(args.name)}")
+        parser.error(f"--name takes a C identifier that starts with a letter, such as {to_identifier(args.name)}")
     return args
 
 

@@ -1,6 +1,6 @@
 """From MLIR on tensors to an object file or C, and a header.
 
-The compiled model is one C function that takes its arena. Inputs and outputs are inside the arena.
+The compiled model is C functions that take its arena. Inputs and outputs are inside the arena.
 """
 
 import json
@@ -82,7 +82,8 @@ class Compilation:
             try:
                 plan = plan_model(mlir, self.name, self.plugin, self.options | {k: str(v) for k, v in drafts.items()})
             except Error:
-                if not drafts["report"].exists() or not (report := json.loads(drafts["report"].read_bytes()))["overruns"]:
+                report = json.loads(drafts["report"].read_bytes()) if drafts["report"].exists() else {}
+                if not report.get("overruns"):
                     raise
                 write_files(read_reports())
                 raise Error(describe_overrun(report)) from None

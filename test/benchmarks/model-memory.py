@@ -2,7 +2,7 @@
 """Print the RAM that TFLite models need with ArenaPlanner, TFLite Micro and IREE.
 
 Every figure counts the model's inputs and outputs, and leaves out weights and stack.
-Needs the packages in model-requirements.txt, and MLIR 22 on PATH.
+Needs the packages in model-requirements.txt, and MLIR 22.
 """
 
 import argparse
@@ -17,6 +17,7 @@ sys.path.append(str(Path(__file__).resolve().parents[2] / "python"))
 sys.dont_write_bytecode = True
 
 from arena_compile import frontend, tools  # noqa: E402
+from arena_compile.settings import Settings  # noqa: E402
 from arena_compile.tflite import importer  # noqa: E402
 
 # The allocator prints from C++, so it runs in a process of its own.
@@ -51,8 +52,7 @@ def measure(path, plugin):
     source = importer.import_model(path.read_bytes(), "model")
     with tempfile.TemporaryDirectory() as scratch:
         shrunk, unshrunk = (
-            frontend.compile_model(source, "model", argparse.Namespace(
-                plugin=plugin, output=Path(scratch), target=None, cpu=None, options=options)).plan
+            frontend.compile_model(source, "model", Settings(plugin, Path(scratch), options=options)).plan
             for options in ["", "shrink=false"]
         )
     ports = sum(port.size for port in shrunk.entries[0].inputs + shrunk.entries[0].outputs)

@@ -8,9 +8,9 @@ OPERATORS = {"add": "+", "sub": "-", "mul": "*", "div": "/", "rem": "%", "and": 
 BINARY = ("add", "sub", "mul", "udiv", "sdiv", "urem", "srem", "and", "or", "xor", "shl", "lshr", "ashr",
           "fadd", "fsub", "fmul", "fdiv", "frem")
 CASTS = ("trunc", "zext", "sext", "fptrunc", "fpext", "fptosi", "fptoui", "sitofp", "uitofp", "ptrtoint", "inttoptr")
-MATH = {name: name for name in ["acos", "asin", "atan", "atan2", "ceil", "copysign", "cos", "cosh", "exp", "exp2", "fabs",
-                                "floor", "fma", "log", "log10", "log2", "pow", "rint", "round", "sin", "sinh", "sqrt",
-                                "tan", "tanh", "trunc"]} | {"roundeven": "rint", "maxnum": "fmax", "minnum": "fmin"}
+SAME_IN_C = ("acos", "asin", "atan", "atan2", "ceil", "copysign", "cos", "cosh", "exp", "exp2", "fabs", "floor", "fma",
+             "log", "log10", "log2", "pow", "rint", "round", "sin", "sinh", "sqrt", "tan", "tanh", "trunc")
+MATH = {name: name for name in SAME_IN_C} | {"roundeven": "rint", "maxnum": "fmax", "minnum": "fmin"}
 
 # Each is printed if the code uses it.
 HELPERS = {
@@ -86,7 +86,9 @@ def compare(predicate: str, a: Value, b: Value) -> str:
     if predicate in ("uno", "ord"):
         return "!" * (predicate == "ord") + unordered
     relation = f"{a.real} {OPERATORS[predicate[1:]]} {b.real}"
-    return f"{unordered} || {relation}" if predicate[0] == "u" else f"!{unordered} && {relation}" if predicate == "one" else relation
+    if predicate == "one":
+        return f"!{unordered} && {relation}"
+    return f"{unordered} || {relation}" if predicate[0] == "u" else relation
 
 
 def to_integer(x: Value, type: Type, is_signed: bool) -> str:

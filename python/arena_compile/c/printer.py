@@ -25,14 +25,21 @@ PREAMBLE = """\
 #include <math.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <stdlib.h>
 #include <string.h>
-
+{more_headers}
 typedef unsigned char *bytes;"""
 
 
 def spell_label(token: str) -> str:
     return "b" + spell_symbol(token)[1:]
+
+
+def start_reading(line: str) -> tuple[Reader, str]:
+    """Also gives the instruction's result, if it has one."""
+    reader = Reader(line)
+    result = spell_symbol(reader.take()) if reader.peek().startswith("%") else ""
+    reader.accept("=")
+    return reader, result
 
 
 class Function:
@@ -41,21 +48,29 @@ class Function:
         self.variables: dict[str, Type] = {}
         self.prologue: list[str] = []
         self.body: list[str] = []
-        self.block = "b_entry"
+        self.block = ""
         # The assignments that the phis make on the way from one block to another.
         self.moves: dict[tuple[str, str], dict[str, Value]] = defaultdict(dict)
         self.read_signature(head)
-        for translate in (self.read_phi, self.read_instruction):
-            self.block = self.entry
-            for line in self.lines:
-                if label := re.match(r'([\w.]+):', line):
-                    self.block = spell_label(f"%{label[1]}")
-                    self.body += [f"{self.block}:"] * (translate == self.read_instruction)
-                elif line:
-                    reader = Reader(line)
-                    result = spell_symbol(reader.take()) if reader.peek().startswith("%") else ""
-                    reader.accept("=")
-                    translate(reader, result)
+        blocks = self.split_into_blocks()
+        for block, lines in blocks.items():
+            for line in lines:
+                self.read_phi(block, *start_reading(line))
+        for block, lines in blocks.items():
+            self.block = block
+            self.body += [f"{block}:"] if block != self.entry else []
+            for line in lines:
+                self.read_instruction(*start_reading(line))
+
+    def split_into_blocks(self) -> dict[str, list[str]]:
+        blocks: dict[str, list[str]] = defaultdict(list)
+        block = self.entry
+        for line in filter(None, self.lines):
+            if label := re.match(r"([\w.]+):", line):
+                block = spell_label(f"%{label[1]}")
+            else:
+                blocks[block].append(line)
+        return blocks
 
     def read_signature(self, head: str) -> None:
         reader = Reader(head)
@@ -82,13 +97,14 @@ class Function:
         self.variables[result] = type
         self.body.append(f"{result} = {text};")
 
-    def read_phi(self, reader: Reader, result: str) -> None:
+    def read_phi(self, block: str, reader: Reader, result: str) -> None:
         if reader.accept("phi"):
             type = self.variables[result] = reader.type()
             while reader.accept("["):
                 value = reader.value(type)
-                self.moves[spell_label(reader.value(type).text.replace("v", "%", 1)), self.block][result] = value
-                reader.take()
+                reader.accept(",")
+                self.moves[spell_label(reader.take()), block][result] = value
+                reader.accept("]")
                 reader.accept(",")
 
     def jump(self, reader: Reader) -> str:
@@ -162,7 +178,7 @@ class Function:
         if opcode == "ret":
             self.body.append("return;" if self.result.name == "void" else f"return {reader.typed()};")
         elif opcode == "unreachable":
-            self.body.append(f"goto {self.block};")
+            self.body.append("for (;;) {}")
         elif reader.peek() == "label":
             self.body.append(self.jump(reader))
         elif opcode == "br":
@@ -260,7 +276,9 @@ def compile_to_c(llvm_ir: bytes, plan: Plan) -> Code:
     code = "\n".join(map(str, functions))
     types = [type for function in functions
              for type in (function.result, *function.variables.values(), *(x.type for x in function.parameters))]
-    parts = [PREAMBLE.format(name=plan.name), *print_structs(types, {}).values(),
+    # An assertion, as on a dynamic size, calls puts and abort.
+    more_headers = "#include <stdio.h>\n#include <stdlib.h>\n" * ("@abort(" in text)
+    parts = [PREAMBLE.format(name=plan.name, more_headers=more_headers), *print_structs(types, {}).values(),
              *(helper for callee, helper in expressions.HELPERS.items() if f"{callee}(" in code),
              *(definition for definition, _ in data), "", *(f"{function.signature};" for function in functions), code]
     return Code("\n".join([*parts, ""]).encode(), sum(size for _, size in data), None)

@@ -12,6 +12,7 @@ from arena_compile.tools import Error
 
 TOKEN = re.compile(r'[%@c]?"[^"]*"|[%@!#]?[\w.$+-]+|\S')
 SCALAR = re.compile(r"i\d+|half|float|double|ptr|void")
+VALUE = re.compile(r"[%@\d{[-]|(true|false|null|undef|poison|zeroinitializer|getelementptr|ptrtoint)$")
 FLOAT_BITS = {"half": 16, "float": 32, "double": 64}
 
 
@@ -51,7 +52,7 @@ class Type:
 
     @property
     def tag(self) -> str:
-        return "_".join([f"{self.name}{len(self.fields)}", *(x.tag for x in self.members)]) if self.members else self.name
+        return "_".join([f"{self.name}{len(self.fields) or ''}", *(member.tag for member in self.members)])
 
     def __str__(self) -> str:
         if self.members:
@@ -79,7 +80,8 @@ class Value:
     @property
     def wide(self) -> str:
         """Unsigned, and so wide that C does not promote it to int, which could overflow."""
-        return self.text if self.type.bits > 16 and self.text[0] == "v" else f"(uint{max(32, 8 * self.type.size)}_t){self}"
+        is_wide_variable = self.type.bits > 16 and self.text[0] == "v"
+        return self.text if is_wide_variable else f"(uint{max(32, 8 * self.type.size)}_t){self}"
 
     @property
     def real(self) -> str:
@@ -141,7 +143,7 @@ class Reader:
 
     def value(self, type: Type) -> Value:
         """Skips the attributes and commas before it."""
-        while not re.match(r"[%@\d{[-]|(true|false|null|undef|poison|zeroinitializer|getelementptr|ptrtoint)$", self.peek()):
+        while not VALUE.match(self.peek()):
             self.skip_attribute()
         token = self.take()
         if token[0] in "%@":
@@ -184,7 +186,7 @@ class Reader:
             type = type.element if type.name != "array" else type.members[0]
             indices.append((self.typed(), type.size))
         bits = 64 if any(index.type.bits > 32 for index, _ in indices) else 32
-        terms = [(index.text if index.type.bits == bits == 32 else f"(uint{bits}_t){index.signed}")
+        terms = [(index.wide if index.type.bits == bits == 32 else f"(uint{bits}_t){index.signed}")
                  + f" * {size}u" * (size > 1) for index, size in indices]
         return f"{base} + (int{bits}_t)({' + '.join(terms) or 0})"
 

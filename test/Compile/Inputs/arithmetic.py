@@ -8,9 +8,10 @@ import backends
 
 CODES = {"i8": "B", "i16": "H", "i32": "I", "i64": "Q", "f16": "e", "f32": "f", "f64": "d"}
 # Ties, and the ends of the ranges of halves and of integers.
-FLOATS = [0.0, -0.0, 0.5, -1.5, 2.5, 1e-7, 2**-25, 2049.0, 65519.0, 65520.0, -129.0, 2.0**31, -1e19, math.inf, -math.inf,
-          math.nan]
+FLOATS = [0.0, -0.0, 0.5, -1.5, 2.5, 1e-7, 2**-25, 2049.0, 65519.0, 65520.0, -129.0, 2.0**31, -1e19,
+          math.inf, -math.inf, math.nan]
 INTEGER_OPS = ["addi", "subi", "muli", "andi", "ori", "xori", "minsi", "maxsi", "minui", "maxui"]
+FLOAT_OPS = ["addf", "subf", "mulf", "divf", "remf", "maximumf", "minimumf"]
 ROUNDINGS = ["absf", "ceil", "floor", "round", "roundeven", "trunc", "sqrt"]
 FUNCTIONS = ["exp", "expm1", "exp2", "log", "log1p", "log2", "log10", "sin", "cos", "tanh", "erf", "rsqrt"]
 
@@ -44,7 +45,7 @@ def on_integers(t):
 
 
 def on_floats(t):
-    yield from ((f"%r = arith.{op} %a, %b : {t}", t) for op in ["addf", "subf", "mulf", "divf", "remf", "maximumf", "minimumf"])
+    yield from ((f"%r = arith.{op} %a, %b : {t}", t) for op in FLOAT_OPS)
     yield from ((f"%r = math.{op} %a, %b : {t}", t) for op in ["copysign", *["powf", "atan2"] * (t == "f32")])
     yield from ((f"%r = math.{op} %a : {t}", t) for op in ROUNDINGS + FUNCTIONS * (t == "f32"))
     yield f"%k = arith.constant -0.1 : {t} %n = arith.negf %a : {t} %r = arith.mulf %n, %k : {t}", t
@@ -54,7 +55,8 @@ def on_floats(t):
         yield f"%r = arith.{'extf' if other > t else 'truncf'} %a : {t} to {other}", other
     for to in ["i8", "i32", "i64"]:
         yield (f"%n = arith.constant 127.0 : {t} %m = math.absf %a : {t} %fits = arith.cmpf olt, %m, %n : {t} "
-               f"%z = arith.constant 0 : {to} %x = arith.fptosi %a : {t} to {to} %r = arith.select %fits, %x, %z : {to}", to)
+               f"%z = arith.constant 0 : {to} %x = arith.fptosi %a : {t} to {to} "
+               f"%r = arith.select %fits, %x, %z : {to}", to)
 
 
 def make_module(types):

@@ -9,7 +9,7 @@ from arena_compile.settings import Settings
 
 STRICT = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror", "-O2"]
 SANITIZE = ["-fsanitize=undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
-GCC_FLAGS = {"cortex-m0plus": ["-mfloat-abi=soft"], "cortex-m4": ["-mfloat-abi=hard"], "cortex-m55": ["-mfloat-abi=hard"]}
+FLOAT_ABIS = {"cortex-m0plus": "soft", "cortex-m4": "hard", "cortex-m55": "hard"}
 
 
 def compile_with(source, **flags):
@@ -24,11 +24,11 @@ def run_object_and_c(source, inputs):
 
 def link(model, cpu):
     """With no system calls, so that neither malloc nor the unwinder links."""
-    tools.run("arm-none-eabi-gcc", f"-mcpu={cpu}", *GCC_FLAGS[cpu], *STRICT, model.code, "-nostartfiles", "-lm",
-              "-Wl,--entry=model_invoke,--fatal-warnings", "-o", "out/model.elf")
+    tools.run("arm-none-eabi-gcc", f"-mcpu={cpu}", f"-mfloat-abi={FLOAT_ABIS[cpu]}", *STRICT, model.code,
+              "-nostartfiles", "-lm", "-Wl,--entry=model_invoke,--fatal-warnings", "-o", "out/model.elf")
     print(f"{model.code.name} links for {cpu}")
 
 
 def link_objects(source):
-    for cpu in GCC_FLAGS:
+    for cpu in FLOAT_ABIS:
         link(compile_with(source, cpu=cpu), cpu)

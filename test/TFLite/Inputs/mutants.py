@@ -1,12 +1,12 @@
 """Runs --check's comparison on models that are compiled right, and then with one classic fault each."""
 
-import argparse
 import sys
 from pathlib import Path
 
 import numpy as np
 
 from arena_compile import frontend, tools
+from arena_compile.settings import Settings
 from arena_compile.tflite.arithmetic import saturate
 from arena_compile.tflite.builder import clip, constant
 from arena_compile.tflite.check import check
@@ -53,7 +53,7 @@ def check_all(title, args):
 
 
 def main():
-    args = argparse.Namespace(plugin=Path(sys.argv[1]), output=Path("out"), target=None, cpu=None, options="")
+    args = Settings(plugin=Path(sys.argv[1]), output=Path("out"))
     check_all("right", args)
     formula("QUANTIZE", ("float32",), wrap_around)
     formula("CAST", ("float32",), lambda op, x: round_to_integer(x))
