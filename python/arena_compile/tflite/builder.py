@@ -9,11 +9,13 @@ An op that only rearranges a constant gives a constant, so that weights stay out
 
 import itertools
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from arena_compile.tflite.graphs import NUMERIC_TYPES, Tensor, Unsupported
+
+Value = TypeVar("Value", bound="Scalar | Tensor")
 
 
 def scalar_type(type: str) -> str:
@@ -186,7 +188,10 @@ class Builder:
         self.names[result] = self.emit(f"{text} {tensor_type(result)}")
         return result
 
-    # Scalars
+    def empty(self, type: str, shape: Iterable[int]) -> Tensor:
+        return self.define(type, shape, "tensor.empty() :")
+
+    # Scalars and loops
 
     def number(self, value: Any, type: str) -> Scalar:
         bits = int.from_bytes(np.array(value, type).tobytes(), "little")
@@ -204,10 +209,44 @@ class Builder:
         index = self.emit(f"linalg.index {dimension} : index")
         return Scalar(self, self.emit(f"arith.index_cast {index} : index to i32"), "int32")
 
-    def extract(self, tensor: Tensor, *indices: Scalar) -> Any:
-        names = [self.emit(f"arith.index_cast {index.name} : {scalar_type(index.type)} to index") for index in indices]
-        return self.load(self.emit(f"tensor.extract {self.name(tensor)}[{join(names)}] : {tensor_type(tensor)}"),
-                         tensor.type)
+    def to_index(self, position: Scalar | int) -> str:
+        if isinstance(position, Scalar):
+            return self.emit(f"arith.index_cast {position.name} : {scalar_type(position.type)} to index")
+        return self.emit(f"arith.constant {position} : index")
+
+    def extract(self, tensor: Tensor, *indices: Scalar | int) -> Any:
+        place = f"{self.name(tensor)}[{join(map(self.to_index, indices))}]"
+        return self.load(self.emit(f"tensor.extract {place} : {tensor_type(tensor)}"), tensor.type)
+
+    def insert(self, value: Scalar, tensor: Tensor, *indices: Scalar | int) -> Tensor:
+        """The tensor with one element replaced. That happens in place, unless the old tensor is read later."""
+        place = f"{self.name(tensor)}[{join(map(self.to_index, indices))}]"
+        return self.define(tensor.type, tensor.shape, f"tensor.insert {value.name} into {place} :")
+
+    def loop(self, count: Scalar | int, body: Callable[..., Any], *starts: Value) -> list[Value]:
+        """Carries values through `count` steps. The body gets the step's number and the values, and gives the next."""
+
+        def fresh(model: Scalar | Tensor) -> Any:
+            if isinstance(model, Scalar):
+                return Scalar(self, self.new_name(), model.type)
+            self.declare([tensor := Tensor(model.type, model.shape)])
+            return tensor
+
+        def name(value: Scalar | Tensor) -> str:
+            return value.name if isinstance(value, Scalar) else self.name(value)
+
+        counter, carried, results = self.new_name(), list(map(fresh, starts)), list(map(fresh, starts))
+        types = join(scalar_type(x.type) if isinstance(x, Scalar) else tensor_type(x) for x in starts)
+        head = f"scf.for {counter} = {self.to_index(0)} to {self.to_index(count)} step {self.to_index(1)}"
+        if starts:
+            pairs = join(f"{name(x)} = {name(start)}" for x, start in zip(carried, starts))
+            head = f"{join(map(name, results))} = {head} iter_args({pairs}) -> ({types})"
+        outer, self.lines = self.lines, []
+        ends = body(Scalar(self, self.emit(f"arith.index_cast {counter} : index to i32"), "int32"), *carried)
+        ending = f"scf.yield {join(map(name, ends))} : {types}" if starts else ""
+        outer.append("\n".join([f"{head} {{", *self.lines, ending, "}"]))
+        self.lines = outer
+        return results
 
     # Ops that compute
 
@@ -221,7 +260,7 @@ class Builder:
         stored = value.astype("uint8") if value.type == "bool" else value
         lines, self.lines = [*self.lines, f"linalg.yield {stored.name} : {stored_type(value.type)}"], outer
 
-        output = accumulator or self.define(value.type, shape, "tensor.empty() :")
+        output = accumulator or self.empty(value.type, shape)
         loops = dimensions(len(shape) + num_reductions)
         maps = join(f"affine_map<({join(loops)}) -> ({join(indices)})>"
                     for _, indices in [*operands, (output, loops[: len(shape)])])
@@ -256,7 +295,7 @@ class Builder:
         """Folds over the loops that follow those of `shape`. The running value is the body's last argument."""
         type = start.dtype.name
         value = self.number(start, "uint8" if type == "bool" else type)
-        empty = self.define(type, shape, "tensor.empty() :")
+        empty = self.empty(type, shape)
         filled = self.define(type, shape,
                              f"linalg.fill ins({value.name} : {stored_type(type)}) outs({self.typed(empty)}) ->")
         return self.generic(shape, num_reductions, filled, body, operands)
@@ -289,7 +328,7 @@ class Builder:
         shape = [x.shape[axis] for axis in order]
         if [axis for axis in order if x.shape[axis] > 1] == [axis for axis, size in enumerate(x.shape) if size > 1]:
             return self.reshape(x, shape)
-        result, empty = Tensor(x.type, tuple(shape)), self.define(x.type, shape, "tensor.empty() :")
+        result, empty = Tensor(x.type, tuple(shape)), self.empty(x.type, shape)
         self.names[result] = self.emit(f"linalg.transpose ins({self.typed(x)}) outs({self.typed(empty)}) "
                                        f"permutation = [{join(order)}]")
         return result
@@ -306,6 +345,23 @@ class Builder:
             return self.generate(shape, lambda *at: self.extract(x, *(r[0] + i * r.step for r, i in zip(ranges, at))))
         return self.define(x.type, shape, f"tensor.extract_slice {self.name(x)}[{join(r.start for r in ranges)}] "
                            f"[{join(shape)}] [{join(r.step for r in ranges)}] : {tensor_type(x)} to")
+
+    def locate_window(self, x: Tensor, starts: Sequence[Scalar], shape: Sequence[int]) -> str:
+        """A window whose place is known only at run time. It is moved to lie within `x`."""
+        slack = [whole - size for whole, size in zip(x.shape, shape, strict=True)]
+        if min(slack, default=0) < 0:
+            raise Unsupported("a slice is out of bounds")
+        offsets = (most and self.to_index(clip(start, 0, most)) for start, most in zip(starts, slack, strict=True))
+        return f"{self.name(x)}[{join(offsets)}] [{join(shape)}] [{join([1] * len(shape))}]"
+
+    def read_window(self, x: Tensor, starts: Sequence[Scalar], shape: Sequence[int]) -> Tensor:
+        return self.define(x.type, shape,
+                           f"tensor.extract_slice {self.locate_window(x, starts, shape)} : {tensor_type(x)} to")
+
+    def write_window(self, piece: Tensor, x: Tensor, starts: Sequence[Scalar]) -> Tensor:
+        window = self.locate_window(x, starts, piece.shape)
+        return self.define(x.type, x.shape,
+                           f"tensor.insert_slice {self.name(piece)} into {window} : {tensor_type(piece)} into")
 
     def concatenate(self, pieces: Sequence[Tensor], axis: int) -> Tensor:
         if all(piece.data is not None for piece in pieces):

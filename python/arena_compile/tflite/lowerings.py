@@ -7,7 +7,9 @@ registered for the types of the op's data, and the tests compare each entry with
 from collections.abc import Callable
 from typing import Any
 
-from arena_compile.tflite.builder import Builder
+import numpy as np
+
+from arena_compile.tflite.builder import Builder, clip, where
 from arena_compile.tflite.graphs import Op, Tensor, Unsupported
 
 Lowering = Callable[[Builder, Op], Any]
@@ -18,12 +20,13 @@ QUANTIZED = (*BYTES, "int16")
 INTEGERS = ("int32", "int64")
 NUMBERS = FLOAT + QUANTIZED + INTEGERS
 ALL = (*NUMBERS, "bool")
+RARE = ("uint32", "uint64", "float16", "float64")
 
 LOWERINGS: dict[str, dict[str, Lowering]] = {}
 
 # Which input is the data, where it is not the first.
-DATA_INPUTS = {"FILL": 1, "ONE_HOT": 2, "SCATTER_ND": 1, "SELECT": 1, "SELECT_V2": 1, "SPLIT": 1,
-               "TRANSPOSE_CONV": 2}
+DATA_INPUTS = {"EMBEDDING_LOOKUP": 1, "FILL": 1, "ONE_HOT": 2, "SCATTER_ND": 1, "SELECT": 1, "SELECT_V2": 1,
+               "SPLIT": 1, "TRANSPOSE_CONV": 2}
 
 
 def lowers(names: str, types: tuple[str, ...]) -> Callable[[Lowering], Lowering]:
@@ -33,6 +36,11 @@ def lowers(names: str, types: tuple[str, ...]) -> Callable[[Lowering], Lowering]
         return lowering
 
     return register
+
+
+def formula(names: str, types: tuple[str, ...], body: Callable[..., Any]) -> None:
+    """Registers ops by what they make of one element of each input. The body also gets the op."""
+    lowers(names, types)(lambda b, op: b.map(lambda *elements: body(op, *elements), *op.inputs))
 
 
 def find_lowering(op: Op) -> Lowering:
@@ -66,3 +74,28 @@ def known_list(tensor: Tensor, role: str) -> list[int]:
 
 def known_axes(tensor: Tensor, data: Tensor) -> list[int]:
     return sorted({range(len(data.shape))[axis] for axis in known_list(tensor, "axis")})
+
+
+def read_list(b: Builder, tensor: Tensor) -> list[Any]:
+    """The elements of a short tensor of integers that may be known only at run time, as int32 scalars."""
+    require(tensor.type in INTEGERS, f"its indices are {tensor.type}")
+    if tensor.data is not None:
+        return [b.number(value, "int32") for value in tensor.data.clip(-(2**31), 2**31 - 1).flat]
+    return [clip(b.extract(tensor, *at), -(2**31), 2**31 - 1).astype("int32") for at in np.ndindex(tensor.shape)]
+
+
+def names_axis(b: Builder, axes: Tensor, axis: int, data: Tensor) -> Any:
+    """Whether a list of axes, which may count from the end, has this one."""
+    is_named = b.number(False, "bool")
+    for entry in read_list(b, axes):
+        is_named |= where(entry < 0, entry + len(data.shape), entry).equals(axis)
+    return is_named
+
+
+def get_shape(operand: Tensor, op: Op) -> tuple[int, ...]:
+    """Where a shape is computed, the file may have a mere placeholder for it on the output."""
+    shape = op.outputs[0].shape
+    if operand.data is not None:
+        wanted = known_list(operand, "shape")
+        require(wanted == list(shape), f"its output has shape {list(shape)}, and not {wanted}")
+    return shape

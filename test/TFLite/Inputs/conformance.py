@@ -7,9 +7,10 @@ import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
 from cases import Case
 
-from arena_compile import frontend, host, tools
+from arena_compile import frontend, host
 from arena_compile.tflite import graphs, interpreters
 from arena_compile.tflite.check import compare
 from arena_compile.tflite.importer import import_model
@@ -18,18 +19,39 @@ from arena_compile.tflite.lowerings import LOWERINGS
 BATCH_SIZE = 40  # Models that are compiled as one, since starting the tools takes longest.
 
 
-def make_case(name, type, seed):
-    """A case with its inputs and the outputs that are right, or None if no interpreter runs it."""
-    case = Case(name, type, seed)
+def correct_small_quotients(case, graph):
+    """A quotient of under half a step is zero. For some, the interpreters shift by over 31 bits, which is undefined."""
+    known, result = dict(zip(graph.inputs, case.calls[0])), case.op.outputs[0]
+    x, y = ((np.float64(known.get(term, term.data)) - term.zero_point) * term.scale for term in case.op.inputs)
+    [outputs] = case.reference.outputs
+    outputs[0] = np.where(abs(x / y) < 0.499 * result.scale, np.int8(result.zero_point), outputs[0])
+
+
+def run_reference(case):
+    """Draws the case's inputs, and finds the outputs that are right. Gives None if no interpreter runs it."""
     graph = graphs.Graph.around([case.op])
     file = graphs.write([graph])
-    case.title, case.inputs = f"{name} on {type}, seed {seed}", [case.values(tensor) for tensor in graph.inputs]
-    if name == "SPACE_TO_BATCH_ND":  # TFLite Micro pads with the wrong value.
-        outputs = interpreters.attempt(interpreters.run_lite, file, [case.inputs])
-        case.reference = outputs and interpreters.Reference(False, outputs)
-    else:
-        case.reference = interpreters.run(file, [case.inputs], len(graph.outputs))
+    case.calls = case.draw_calls(graph)
+    case.reference = interpreters.run(file, case.calls, len(graph.outputs))
+    if case.reference and case.name == "SPACE_TO_BATCH_ND":  # TFLite Micro pads with the wrong value.
+        outputs = interpreters.attempt(interpreters.run_lite, file, case.calls)
+        case.reference = outputs and interpreters.Reference(case.reference.is_micro, outputs)
+    if case.reference and (case.name, case.type) == ("DIV", "int8"):
+        correct_small_quotients(case, graph)
     return case if case.reference else None
+
+
+def with_operands_as_inputs(name, type, seed):
+    """The case with constants turned into inputs: all that TFLite Micro allows, or on odd seeds some of those."""
+    case = Case(name, type, seed)
+    for tensor in [tensor for tensor in case.op.tensors if tensor.data is not None and tensor.type != "int4"]:
+        if seed % 2 and case.pick(False, True):
+            continue
+        case.given[tensor], tensor.data = tensor.data, None
+        if not case.runs_on_micro():
+            tensor.data = case.given.pop(tensor)
+    case.title += ", with operands as inputs"
+    return run_reference(case) if case.given else None
 
 
 def find_faults(cases, args):
@@ -40,14 +62,16 @@ def find_faults(cases, args):
         if len(cases) == 1:
             return [f"{cases[0].title}: {error}"]
         return find_faults(cases[: len(cases) // 2], args) + find_faults(cases[len(cases) // 2 :], args)
-    outputs = host.invoke(model, [[values.tobytes() for case in cases for values in case.inputs]])[0]
-    wanted = [(case, values) for case in cases for values in case.reference.outputs[0]]
-    faults = []
-    for got, (case, values) in zip(outputs, wanted, strict=True):
-        difference, allowed = compare(got, values, case.reference.is_micro)
-        if difference > allowed:
-            faults.append(f"{case.title}: differs by {difference:g}")
-    return faults
+    results = host.invoke(model, [[values.tobytes() for inputs in call for values in inputs]
+                                  for call in zip(*(case.calls for case in cases), strict=True)])
+    faults = {}
+    for call, outputs in enumerate(results):
+        wanted = [(case, values) for case in cases for values in case.reference.outputs[call]]
+        for got, (case, values) in zip(outputs, wanted, strict=True):
+            difference, allowed = compare(got, values, case.reference.is_micro)
+            if difference > allowed:
+                faults.setdefault(case, f"{case.title}: differs by {difference:g} in call {call + 1}")
+    return list(faults.values())
 
 
 def main():
@@ -62,13 +86,18 @@ def main():
     for name in args.ops or LOWERINGS:
         for type in LOWERINGS[name]:
             seeds = range(args.seed, args.seed + 2 * args.count + 4)
-            found = list(itertools.islice(filter(None, (make_case(name, type, seed) for seed in seeds)), args.count))
+            drawn = (run_reference(Case(name, type, seed)) for seed in seeds)
+            found = list(itertools.islice(filter(None, drawn), args.count))
             cases += found
+            if type in ("float32", "int8", "bool"):
+                cases += filter(None, (with_operands_as_inputs(name, type, case.seed) for case in found))
             faults += [] if found else [f"{name} on {type}: no interpreter runs it"]
     with tempfile.TemporaryDirectory() as scratch:
         vars(args).update(output=Path(scratch), target=None, cpu=None, options="effort=0")
-        for start in range(0, len(cases), BATCH_SIZE):
-            faults += find_faults(cases[start : start + BATCH_SIZE], args)
+        for num_calls in {len(case.calls) for case in cases}:
+            alike = [case for case in cases if len(case.calls) == num_calls]
+            for start in range(0, len(alike), BATCH_SIZE):
+                faults += find_faults(alike[start : start + BATCH_SIZE], args)
     counts = collections.Counter(case.reference.is_micro for case in cases)
     print(*faults, f"{counts[True]} models beside TFLite Micro, {counts[False]} beside TFLite's reference kernels, "
           f"{len(faults)} faults", sep="\n")

@@ -2,12 +2,11 @@
 
 import collections
 
-from arena_compile.tflite import importer  # noqa: F401
-from arena_compile.tflite.lowerings import ALL, LOWERINGS
+from arena_compile.tflite.lowerings import ALL, LOWERINGS, RARE
 
 rows = collections.defaultdict(list)
 for name, lowerings in sorted(LOWERINGS.items()):
-    types = [type for type in (*ALL, "uint32", "float16", "float64") if type in lowerings]
+    types = [type for type in ALL + RARE if type in lowerings]
     rows[", ".join(types)].append(f"`{name}`")
 print("| Types | Ops |\n|---|---|")
 for types, names in sorted(rows.items(), key=lambda row: (-row[0].count(","), row[0])):
