@@ -71,7 +71,8 @@ public:
     const Slot *slot;
   };
 
-  /// The most bytes of one arena that are live at once.
+  /// The most bytes of one arena that are live at once. Those that slots share
+  /// in an overlap count once.
   struct Peak {
     uint64_t bytes = 0;
     /// The innermost op at each point where that many become live. It may be in

@@ -36,7 +36,8 @@ struct Segment {
 /// Sorted, disjoint, non-empty segments.
 using Lifetime = llvm::SmallVector<Segment, 1>;
 
-/// Two buffers may share bytes only if their lifetimes do not meet.
+/// Two buffers may share bytes only if their lifetimes do not meet, or as an
+/// `Overlap` allows.
 struct Buffer {
   uint64_t size = 0;
   /// A power of two that divides the offset. It need not divide the size.
@@ -52,12 +53,22 @@ struct Range {
   uint64_t end = 0;
 };
 
+/// Lets one buffer run into another from below, although their lifetimes meet:
+/// the two may share bytes if `offset(producer) + lead <= offset(consumed)`.
+struct Overlap {
+  /// Indices of two different buffers.
+  unsigned producer = 0;
+  unsigned consumed = 0;
+  int64_t lead = 0;
+};
+
 enum class Algorithm : uint8_t { Auto, Skyline, BestFit, FirstFit, Trivial };
 
 struct Options {
   Algorithm algorithm = Algorithm::Auto;
-  /// The steps that `Auto` may take after its first solution. Without a value,
-  /// it is `getDefaultSteps` of the problem's size.
+  /// The steps that `Auto` may take after its first solution, and again if
+  /// there are overlaps. Without a value, it is `getDefaultSteps` of the
+  /// problem's size.
   std::optional<uint64_t> steps;
   /// If not zero, `Auto` aims its search at this height, and stops at the
   /// first solution that is no higher.
@@ -65,6 +76,8 @@ struct Options {
   /// Bytes that no buffer may touch. The ranges may be in any order, overlap,
   /// or be empty.
   llvm::SmallVector<Range, 0> reserved = {};
+  /// Only `Auto` makes use of them, and only if that lowers the height.
+  llvm::SmallVector<Overlap, 0> overlaps = {};
 };
 
 struct Solution {
@@ -109,20 +122,22 @@ public:
 uint64_t getDefaultSteps(size_t numBuffers);
 
 /// Assigns offsets. Fails with a `PinError` on a pin that cannot hold. Other
-/// errors are for a malformed buffer or range, and for a height that might not
-/// fit in 63 bits.
+/// errors are for a malformed buffer, range or overlap, and for a height that
+/// might not fit in 63 bits.
 llvm::Expected<Solution> pack(llvm::ArrayRef<Buffer> buffers,
                               const Options &options = {});
 
-/// A height that no solution can beat: at least the most bytes live at once.
-/// Saturates instead of overflowing.
+/// A height that no solution can beat: at least the most bytes live at once,
+/// less those that overlaps may share. Saturates instead of overflowing.
 uint64_t getLowerBound(llvm::ArrayRef<Buffer> buffers,
-                       llvm::ArrayRef<Range> reserved = {});
+                       llvm::ArrayRef<Range> reserved = {},
+                       llvm::ArrayRef<Overlap> overlaps = {});
 
-/// Checks overlap, alignment, bounds, pins and reserved ranges. Shares no code
-/// with the solvers.
+/// Checks shared bytes, alignment, bounds, pins and reserved ranges. Shares no
+/// code with the solvers.
 llvm::Error verify(llvm::ArrayRef<Buffer> buffers, const Solution &solution,
-                   llvm::ArrayRef<Range> reserved = {});
+                   llvm::ArrayRef<Range> reserved = {},
+                   llvm::ArrayRef<Overlap> overlaps = {});
 
 } // namespace mlir::arena::packing
 

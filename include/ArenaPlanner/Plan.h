@@ -116,6 +116,9 @@ struct Arena {
   std::vector<packing::Range> reserved;
   /// The other fields leave it out.
   std::optional<Tail> tail;
+  /// The slots that share bytes although their lifetimes meet, because a loop
+  /// produces the one as it consumes the other. Indices into `slots`.
+  std::vector<packing::Overlap> overlaps;
 
   bool isOptimal() const { return size == lowerBound; }
 };

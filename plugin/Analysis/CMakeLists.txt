@@ -12,6 +12,7 @@ target_sources(ArenaPlannerObjects PRIVATE
   Lifetimes/SlotSharing.cpp
   Lifetimes/Traffic.cpp
   Lifetimes/Transfers.cpp
+  Overlaps.cpp
   Ownership/DeadCode.cpp
   Ownership/FreeGroups.cpp
   Ownership/OwnershipQueries.cpp
@@ -19,6 +20,7 @@ target_sources(ArenaPlannerObjects PRIVATE
   Program/DistinctBuffers.cpp
   Program/Program.cpp
   Program/ProgramCollector.cpp
+  Program/Sweep.cpp
   Program/Uses.cpp
   Sizes/Alignment.cpp
   Sizes/Bounds.cpp

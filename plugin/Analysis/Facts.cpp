@@ -9,6 +9,7 @@
 #include "Analysis/Facts.h"
 #include "Analysis/Lifetimes/FlowGraphBuilder.h"
 #include "Analysis/Lifetimes/SlotSharing.h"
+#include "Analysis/Overlaps.h"
 #include "Analysis/Sizes/SiteSizes.h"
 #include "Analysis/Tail/TailSizes.h"
 #include "Interfaces/Aliasing.h"
@@ -216,6 +217,8 @@ FailureOr<Facts> Facts::gather(Operation *root, const Settings &settings) {
   }
   if (failed(checkPorts(program)) || failed(checkPinsArePlanned(facts)))
     return failure();
+  if (settings.overlap)
+    findOverlaps(program, facts.dead, facts.procedures);
 
   bool hasCopies = llvm::any_of(facts.procedures, [](const auto &procedure) {
     return procedure.scopes.size() > 1;

@@ -8,11 +8,15 @@
 // So each loop nest moves into a function that has one parameter for each
 // buffer, and that LLVM always inlines again.
 //
+// Two slots that overlap in a loop are not distinct, but the rows that an op in
+// the loop takes of them are. There the inner nests move as well.
+//
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/Program/DistinctBuffers.h"
 #include "ArenaPlanner/Passes.h"
 #include "Codegen/LoopHints.h"
+#include "Interfaces/Aliasing.h"
 #include "Interfaces/Shapes.h"
 #include "Support/Compat.h"
 #include "Support/Nested.h"
@@ -63,6 +67,8 @@ struct NestInputs {
   llvm::SetVector<Operation *> repeated = {};
   llvm::SetVector<Value> buffers = {};
   llvm::SetVector<Value> scalars = {};
+  /// The values from outside that the op itself uses.
+  llvm::SetVector<Value> used = {};
 
   void add(Value value, unsigned depth = 0);
 };
@@ -91,6 +97,7 @@ static NestInputs collectNestInputs(Operation *nest) {
     NestInputs inputs{separatesSlices};
     for (Value value : used)
       inputs.add(value);
+    inputs.used = used;
     return inputs;
   };
   NestInputs inputs = collect(/*separatesSlices=*/true);
@@ -161,10 +168,44 @@ static bool isMovableNest(Operation *op) {
   });
 }
 
-/// Returns for each of the nest's buffers whether it is distinct from all the
-/// others, or nothing if outlining is impossible or would tell LLVM nothing.
-static SmallVector<bool> findUnaliased(Operation *nest,
-                                       DistinctBuffers &analysis) {
+/// Whether the nest takes only such views of two of its buffers as are apart.
+static bool usesDistinctViews(Operation *nest, const NestInputs &inputs,
+                              Value lhs, Value rhs, DistinctBuffers &analysis) {
+  auto listViews = [&](Value buffer) {
+    SmallVector<Value> views;
+    for (Value view : inputs.used) {
+      Value source = view;
+      while (source && inputs.repeated.contains(source.getDefiningOp()))
+        source = getViewSource(source);
+      if (source == buffer)
+        views.push_back(view);
+    }
+    return views;
+  };
+  SmallVector<Value> lefts = listViews(lhs), rights = listViews(rhs);
+  if (lefts.empty() || rights.empty() ||
+      lefts.size() * rights.size() > kMaxBuffersPerNest)
+    return false;
+  for (Value left : lefts)
+    for (Value right : rights)
+      if (!analysis.haveDistinctElements(left, right, nest))
+        return false;
+  return !anyNested(nest, [](Operation *op) {
+    return isPureView(op) && getViewKind(op) == ViewKind::Unbounded;
+  });
+}
+
+namespace {
+struct NestFacts {
+  /// The buffers that the nest keeps apart from all its others. Empty if
+  /// outlining is impossible or would tell LLVM nothing.
+  SmallVector<Value> unaliased;
+  /// Whether two of the others are slices of one arena.
+  bool hasOverlap = false;
+};
+} // namespace
+
+static NestFacts analyzeNest(Operation *nest, DistinctBuffers &analysis) {
   NestInputs inputs = collectNestInputs(nest);
   ArrayRef<Value> buffers = inputs.buffers.getArrayRef();
   if (buffers.size() < 2 || buffers.size() > kMaxBuffersPerNest ||
@@ -173,14 +214,18 @@ static SmallVector<bool> findUnaliased(Operation *nest,
       !llvm::all_of(ValueRange(inputs.scalars.getArrayRef()).getTypes(),
                     isPlainData))
     return {};
-  SmallVector<bool> unaliased(buffers.size(), true);
-  for (size_t i = 0; i < buffers.size(); ++i)
-    for (size_t j = 0; j < i; ++j)
-      if (!analysis.areDistinct(buffers[i], buffers[j]))
-        unaliased[i] = unaliased[j] = false;
-  if (!llvm::is_contained(unaliased, true))
-    return {};
-  return unaliased;
+  NestFacts facts{llvm::to_vector(buffers)};
+  for (auto [index, lhs] : llvm::enumerate(buffers)) {
+    for (Value rhs : buffers.take_front(index)) {
+      if (analysis.areDistinct(lhs, rhs) ||
+          usesDistinctViews(nest, inputs, lhs, rhs, analysis))
+        continue;
+      llvm::erase(facts.unaliased, lhs);
+      llvm::erase(facts.unaliased, rhs);
+      facts.hasOverlap |= stripViews(lhs) == stripViews(rhs);
+    }
+  }
+  return facts;
 }
 
 //===----------------------------------------------------------------------===//
@@ -251,7 +296,7 @@ static void nameByContents(func::FuncOp function, size_t number) {
                           .str());
 }
 
-static void outlineNest(Operation *nest, ArrayRef<bool> unaliased,
+static void outlineNest(Operation *nest, ArrayRef<Value> unaliased,
                         size_t number, SymbolTable &symbols) {
   MLIRContext *context = nest->getContext();
   Location loc = nest->getLoc();
@@ -264,9 +309,8 @@ static void outlineNest(Operation *nest, ArrayRef<bool> unaliased,
   NestInputs inputs = collectNestInputs(nest);
   IRMapping mapping;
   SmallVector<unsigned> noAliasParameters;
-  for (auto [buffer, isUnaliased] :
-       llvm::zip_equal(inputs.buffers, unaliased)) {
-    if (isUnaliased)
+  for (Value buffer : inputs.buffers) {
+    if (llvm::is_contained(unaliased, buffer))
       noAliasParameters.push_back(body->getNumArguments());
     mapping.map(buffer, signature.passBuffer(buffer));
   }
@@ -304,13 +348,19 @@ struct OutlinePass : arena::impl::ArenaOutlineBase<OutlinePass> {
     if (failed(program))
       return signalPassFailure();
     DistinctBuffers analysis(*program);
-    std::vector<std::pair<Operation *, SmallVector<bool>>> nests;
+    std::vector<std::pair<Operation *, SmallVector<Value>>> nests;
     auto visit = [&](Operation *op) {
       if (isMovableNest(op)) {
-        SmallVector<bool> unaliased = findUnaliased(op, analysis);
-        if (!unaliased.empty()) {
-          nests.emplace_back(op, std::move(unaliased));
-          return WalkResult::skip();
+        NestFacts facts = analyzeNest(op, analysis);
+        if (!facts.unaliased.empty()) {
+          // A nest has to move before those around it.
+          auto position = nests.end();
+          while (position != nests.begin() &&
+                 std::prev(position)->first->isAncestor(op))
+            --position;
+          nests.emplace(position, op, std::move(facts.unaliased));
+          if (!facts.hasOverlap)
+            return WalkResult::skip();
         }
       }
       // Other regions may run where a call is not possible, as on a GPU.

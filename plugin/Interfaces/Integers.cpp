@@ -10,6 +10,7 @@
 #include "Interfaces/Ask.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Interfaces/Utils/InferIntRangeCommon.h"
 #include "llvm/ADT/StringSwitch.h"
 
 using namespace mlir;
@@ -85,7 +86,9 @@ std::optional<FloatOp> arena::getFloatOp(Operation *op) {
       .Default(std::nullopt);
 }
 
-bool arena::takesUnsigned(Operation *op) {
+/// Whether `op` reads its operands as unsigned, so that a negative index is a
+/// different number on a 32-bit target than on a 64-bit one.
+static bool takesUnsigned(Operation *op) {
   return isa<arith::DivUIOp, arith::CeilDivUIOp, arith::RemUIOp, arith::ShRUIOp,
              arith::IndexCastUIOp>(op);
 }
@@ -123,4 +126,105 @@ SmallVector<LoopDimension, 2> arena::getLoopDimensions(Operation *op) {
           {variable, {lower}, {upper}, step, op->hasAttr("unsignedCmp")});
   }
   return dimensions;
+}
+
+//===----------------------------------------------------------------------===//
+// Ranges
+//===----------------------------------------------------------------------===//
+
+ConstantIntRanges arena::getIndexRange(int64_t min, int64_t max) {
+  return ConstantIntRanges::fromSigned(APInt(64, min, /*isSigned=*/true),
+                                       APInt(64, max, /*isSigned=*/true));
+}
+
+ConstantIntRanges arena::getAnyValue(Type type) {
+  return ConstantIntRanges::maxRange(
+      ConstantIntRanges::getStorageBitwidth(type));
+}
+
+ConstantIntRanges arena::wrapIndex(const ConstantIntRanges &range,
+                                   int64_t maxIndex) {
+  return range.smin().sge(-maxIndex - 1) && range.smax().sle(maxIndex)
+             ? range
+             : getIndexRange(-maxIndex - 1, maxIndex);
+}
+
+/// The divisor is positive.
+static ConstantIntRanges inferModulo(const ConstantIntRanges &dividend,
+                                     const ConstantIntRanges &divisor) {
+  int64_t min = dividend.smin().getSExtValue();
+  int64_t max = dividend.smax().getSExtValue();
+  int64_t period = divisor.smax().getSExtValue();
+  if (divisor.getConstantValue() && min >= 0 && min / period == max / period)
+    return getIndexRange(min % period, max % period);
+  return getIndexRange(0, period - 1);
+}
+
+static ConstantIntRanges evaluate(AffineExpr expr,
+                                  ArrayRef<ConstantIntRanges> operands,
+                                  unsigned numDims, int64_t maxIndex) {
+  if (auto constant = dyn_cast<AffineConstantExpr>(expr))
+    return getIndexRange(constant.getValue(), constant.getValue());
+  if (auto dim = dyn_cast<AffineDimExpr>(expr))
+    return operands[dim.getPosition()];
+  if (auto symbol = dyn_cast<AffineSymbolExpr>(expr))
+    return operands[numDims + symbol.getPosition()];
+  auto binary = cast<AffineBinaryOpExpr>(expr);
+  auto getSide = [&](AffineExpr side) {
+    return wrapIndex(evaluate(side, operands, numDims, maxIndex), maxIndex);
+  };
+  ConstantIntRanges sides[] = {getSide(binary.getLHS()),
+                               getSide(binary.getRHS())};
+  if (expr.getKind() == AffineExprKind::Add)
+    return intrange::inferAdd(sides);
+  if (expr.getKind() == AffineExprKind::Mul)
+    return intrange::inferMul(sides);
+  if (!sides[1].smin().isStrictlyPositive())
+    return ConstantIntRanges::maxRange(64);
+  if (expr.getKind() == AffineExprKind::Mod)
+    return inferModulo(sides[0], sides[1]);
+  return expr.getKind() == AffineExprKind::CeilDiv
+             ? intrange::inferCeilDivS(sides)
+             : intrange::inferFloorDivS(sides);
+}
+
+ConstantIntRanges arena::inferExtremum(Extremum extremum, int64_t maxIndex,
+                                       GetRange getRange) {
+  auto [map, operands, isMin] = extremum;
+  auto inputs = llvm::map_to_vector(operands, getRange);
+  std::optional<ConstantIntRanges> range;
+  for (AffineExpr expr : map.getResults()) {
+    ConstantIntRanges next =
+        wrapIndex(evaluate(expr, inputs, map.getNumDims(), maxIndex), maxIndex);
+    if (range)
+      next =
+          (isMin ? intrange::inferMinS : intrange::inferMaxS)({*range, next});
+    range = next;
+  }
+  return range.value_or(ConstantIntRanges::maxRange(64));
+}
+
+ConstantIntRanges arena::inferResult(OpResult result, int64_t maxIndex,
+                                     GetRange getRange) {
+  Operation *op = result.getOwner();
+  ConstantIntRanges range = getAnyValue(result.getType());
+  auto inference = dyn_cast<InferIntRangeInterface>(op);
+  if (!inference || op->getNumRegions() != 0 ||
+      !llvm::all_of(op->getOperandTypes(),
+                    [](Type type) { return type.isIntOrIndex(); }))
+    return range;
+  bool extendsWithZeros = maxIndex != INT64_MAX && takesUnsigned(op);
+  auto operands = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
+    ConstantIntRanges given = getRange(operand);
+    return extendsWithZeros && operand.getType().isIndex() &&
+                   given.smin().isNegative()
+               ? getIndexRange(0, 2 * maxIndex + 1)
+               : given;
+  });
+  inference.inferResultRanges(
+      operands, [&](Value value, const ConstantIntRanges &inferred) {
+        if (value == result)
+          range = inferred;
+      });
+  return range;
 }

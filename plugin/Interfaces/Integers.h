@@ -5,6 +5,7 @@
 
 #include "mlir/IR/AffineMap.h"
 #include "mlir/IR/OpDefinition.h"
+#include "mlir/Interfaces/InferIntRangeInterface.h"
 
 namespace mlir::arena {
 
@@ -58,10 +59,6 @@ enum class FloatOp : uint8_t {
 /// default.
 std::optional<FloatOp> getFloatOp(Operation *op);
 
-/// Whether `op` reads its operands as unsigned, so that a negative index is a
-/// different number on a 32-bit target than on a 64-bit one.
-bool takesUnsigned(Operation *op);
-
 /// Whether the op's `ValueBoundsOpInterface` ignores wrapping, or starts a
 /// solver of its own.
 bool hasUnfitBoundsModel(Operation *op);
@@ -82,6 +79,18 @@ struct LoopDimension {
 };
 
 SmallVector<LoopDimension, 2> getLoopDimensions(Operation *op);
+
+ConstantIntRanges getIndexRange(int64_t min, int64_t max);
+ConstantIntRanges getAnyValue(Type type);
+/// MLIR infers the range of an index in 64 bits. A narrower one wraps sooner.
+ConstantIntRanges wrapIndex(const ConstantIntRanges &range, int64_t maxIndex);
+
+/// The range of what an op computes, from the ranges of its operands.
+using GetRange = function_ref<ConstantIntRanges(Value)>;
+ConstantIntRanges inferExtremum(Extremum extremum, int64_t maxIndex,
+                                GetRange getRange);
+ConstantIntRanges inferResult(OpResult result, int64_t maxIndex,
+                              GetRange getRange);
 
 } // namespace mlir::arena
 

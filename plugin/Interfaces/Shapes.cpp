@@ -14,6 +14,7 @@
 #include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "llvm/Support/CheckedArithmetic.h"
 
 using namespace mlir;
 using namespace mlir::arena;
@@ -199,6 +200,70 @@ std::optional<uint64_t> arena::getSliceStart(Operation *op,
   if (!shift || *shift < 0)
     return std::nullopt;
   return llvm::SaturatingMultiply<uint64_t>(*shift, view ? 1 : elementSize);
+}
+
+/// Appends `count` times the product of the `factors`, if those are known.
+static bool addTerm(SmallVectorImpl<ViewGeometry::Term> &terms,
+                    OpFoldResult count, ArrayRef<int64_t> factors) {
+  int64_t stride = 1;
+  for (int64_t factor : factors) {
+    std::optional<int64_t> product = llvm::checkedMul(stride, factor);
+    if (ShapedType::isDynamic(factor) || !product)
+      return false;
+    stride = *product;
+  }
+  terms.push_back({count, stride});
+  return true;
+}
+
+std::optional<ViewGeometry> arena::getViewGeometry(Operation *op,
+                                                   int64_t elementSize) {
+  if (isa<memref::CastOp, memref::CollapseShapeOp, memref::ExpandShapeOp,
+          memref::TransposeOp, memref::AssumeAlignmentOp>(op))
+    return ViewGeometry{ViewGeometry::Same};
+  if (isa<memref::ExtractStridedMetadataOp>(op))
+    return ViewGeometry{ViewGeometry::Pointer};
+
+  ViewGeometry geometry;
+  SmallVector<int64_t> strides;
+  int64_t offset = 0;
+  if (auto subview = dyn_cast<memref::SubViewOp>(op)) {
+    geometry.kind = ViewGeometry::FromSource;
+    if (!getStridedLayout(subview.getSourceType(), strides, offset))
+      return std::nullopt;
+    for (auto [first, size, step, stride] :
+         llvm::zip_equal(subview.getMixedOffsets(), subview.getMixedSizes(),
+                         subview.getStaticStrides(), strides))
+      if (!addTerm(geometry.start, first, {stride, elementSize}) ||
+          !addTerm(geometry.extents, size, {step, stride, elementSize}))
+        return std::nullopt;
+    return geometry;
+  }
+
+  SmallVector<OpFoldResult> sizes;
+  if (auto cast = dyn_cast<memref::ReinterpretCastOp>(op)) {
+    geometry = {ViewGeometry::FromPointer,
+                {{cast.getMixedOffsets().front(), elementSize}}};
+    sizes = cast.getMixedSizes();
+    llvm::append_range(strides, cast.getStaticStrides());
+  } else if (auto view = dyn_cast<memref::ViewOp>(op)) {
+    geometry = {ViewGeometry::MovesPointer, {{view.getByteShift(), 1}}};
+    Builder builder(op);
+    sizes = getMixedValues(view.getType().getShape(), view.getSizes(), builder);
+    getStridedLayout(view.getType(), strides, offset);
+  } else {
+    return std::nullopt;
+  }
+  for (auto [size, stride] : llvm::zip_equal(sizes, strides))
+    if (!addTerm(geometry.extents, size, {stride, elementSize}))
+      return std::nullopt;
+  return geometry;
+}
+
+Value arena::getViewOfOffset(Value value) {
+  auto metadata = value.getDefiningOp<memref::ExtractStridedMetadataOp>();
+  return metadata && metadata.getOffset() == value ? metadata->getOperand(0)
+                                                   : Value();
 }
 
 bool arena::followsLayout(Operation *op) {

@@ -55,6 +55,35 @@ inline bool isSlice(Operation *op) {
 /// The bytes before a slice, if that is a constant. Saturates.
 std::optional<uint64_t> getSliceStart(Operation *op, uint64_t elementSize);
 
+/// Where exactly a view lies in its source.
+struct ViewGeometry {
+  enum Kind : uint8_t {
+    /// It has the same bytes, and the same first element.
+    Same,
+    /// It stands for the source's pointer, and for no elements in particular.
+    Pointer,
+    /// `start` counts from the first element of the source.
+    FromSource,
+    /// The same, and the view's pointer points at its own first element.
+    MovesPointer,
+    /// `start` counts from the source's pointer.
+    FromPointer
+  };
+  struct Term {
+    OpFoldResult count;
+    int64_t strideInBytes;
+  };
+
+  Kind kind = Same;
+  SmallVector<Term, 4> start = {};
+  SmallVector<Term, 4> extents = {};
+};
+
+/// Nothing if the op is unknown, or a stride is.
+std::optional<ViewGeometry> getViewGeometry(Operation *op, int64_t elementSize);
+/// The memref whose offset `value` is, or null.
+Value getViewOfOffset(Value value);
+
 /// Whether `op` is a view whose type can be inferred again, after its source
 /// has got another layout.
 bool followsLayout(Operation *op);

@@ -1,13 +1,17 @@
-//===- Bounds.cpp - Heights that no placement can beat
-//-----------------------===//
+//===- Bounds.cpp - Heights that no placement can beat --------------------===//
 //
 // The items that are live in one section lie on top of each other. Of those
 // that are aligned to A or more, each but the highest takes its size rounded
 // up to A. A pinned buffer counts as if it were free. A reserved range counts
 // once those items cannot all end below it.
 //
+// Of the buffers that hold one byte at once, all but one are consumed by
+// another of them. So it is enough to take from each consumed buffer the most
+// that its producers can cover, for as long as any of them is live.
+//
 //===----------------------------------------------------------------------===//
 
+#include "Packing/Overlaps.h"
 #include "Packing/Problem.h"
 
 #include "llvm/Support/MathExtras.h"
@@ -125,6 +129,55 @@ uint64_t Problem::getLowerBound() const {
                                         getAlignedBound(*this, alignment)));
   }
   return bound;
+}
+
+/// The times of `lifetime` that are in none of `cuts`.
+static Lifetime subtract(const Lifetime &lifetime, Lifetime cuts) {
+  llvm::sort(cuts, [](Segment a, Segment b) { return a.begin < b.begin; });
+  Lifetime rest;
+  for (Segment segment : lifetime) {
+    for (Segment cut : cuts) {
+      if (segment.begin < std::min(cut.begin, segment.end))
+        rest.push_back({segment.begin, std::min(cut.begin, segment.end)});
+      segment.begin = std::max(segment.begin, cut.end);
+    }
+    if (segment.begin < segment.end)
+      rest.push_back(segment);
+  }
+  return rest;
+}
+
+std::vector<Buffer> discountOverlaps(ArrayRef<Buffer> buffers,
+                                     ArrayRef<Overlap> overlaps) {
+  // A consumed buffer, how far into it a producer can reach, and the producer.
+  SmallVector<std::tuple<unsigned, uint64_t, unsigned>, 0> reaches;
+  for (auto [producer, consumed, lead] : overlaps) {
+    uint64_t size = buffers[producer].size;
+    uint64_t reach = lead < 0 ? llvm::SaturatingAdd(size, -uint64_t(lead))
+                              : size - std::min<uint64_t>(size, lead);
+    reaches.emplace_back(consumed, std::min(reach, buffers[consumed].size),
+                         producer);
+  }
+  llvm::sort(reaches);
+
+  std::vector<Buffer> result = buffers;
+  for (ArrayRef rest = reaches; !rest.empty();) {
+    unsigned consumed = std::get<0>(rest.front());
+    uint64_t covered = 0;
+    Lifetime shared;
+    for (; !rest.empty() && std::get<0>(rest.front()) == consumed;
+         rest = rest.drop_front()) {
+      auto [unused, reach, producer] = rest.front();
+      covered =
+          std::min(reach, llvm::SaturatingAdd(covered, buffers[producer].size));
+      llvm::append_range(shared, buffers[producer].lifetime);
+      result[producer].alignment = 1;
+    }
+    const Buffer &whole = buffers[consumed];
+    result[consumed] = {whole.size - covered, 1, whole.lifetime};
+    result.push_back({covered, 1, subtract(whole.lifetime, std::move(shared))});
+  }
+  return result;
 }
 
 } // namespace mlir::arena::packing

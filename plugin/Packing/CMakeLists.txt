@@ -14,6 +14,7 @@ add_library(ArenaPlannerPackingObjects OBJECT
   Solvers/Search.cpp
   Solvers/Skyline.cpp
   Solvers/SpanIndex.cpp
+  Solvers/Staggering.cpp
   Solvers/Windows.cpp
 )
 arena_planner_flags(ArenaPlannerPackingObjects)

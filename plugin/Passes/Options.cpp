@@ -275,7 +275,6 @@ LogicalResult OptionParser::checkCombination() {
 FailureOr<Settings> OptionParser::run() {
   using packing::Algorithm;
   settings.ioInArena = options.ioInArena;
-  settings.overlap = options.overlap;
   settings.poison = options.poison;
   settings.sanitize = options.sanitize;
   settings.name = options.arenaName;
@@ -303,6 +302,8 @@ FailureOr<Settings> OptionParser::run() {
       failed(checkOffsets()) || failed(parseTail()) ||
       failed(checkCombination()))
     return failure();
+  settings.overlap =
+      options.overlap && !settings.sanitize && !settings.writesOffsets();
   return std::move(settings);
 }
 

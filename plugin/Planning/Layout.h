@@ -55,6 +55,8 @@ struct FramePart {
   std::vector<Tenant> tenants;
   /// For each tenant, in the time of the procedure that owns the frame.
   std::vector<packing::Buffer> buffers;
+  /// Among `buffers`, whether the offsets make use of them or not.
+  SmallVector<packing::Overlap, 0> overlaps;
   /// That of a tenant with a pin is the pin, whatever the place of the frame.
   std::vector<uint64_t> offsets;
   Footprint footprint;
@@ -69,6 +71,14 @@ struct FramePart {
   /// Whether it starts with the arena, and was packed around what else is
   /// there.
   bool isAbsolute = false;
+
+  /// Whether the offsets make use of `overlap`.
+  bool isUsed(packing::Overlap overlap) const {
+    auto [producer, consumed, lead] = overlap;
+    return int64_t(offsets[consumed] - offsets[producer]) >= lead &&
+           offsets[consumed] < offsets[producer] + buffers[producer].size &&
+           offsets[producer] < offsets[consumed] + buffers[consumed].size;
+  }
 };
 
 struct Frame {

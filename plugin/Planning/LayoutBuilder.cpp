@@ -9,6 +9,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Planning/LayoutBuilder.h"
+#include "Packing/Overlaps.h"
 #include "Planning/Arenas.h"
 #include "Planning/PartPacker.h"
 #include "Planning/Tiers.h"
@@ -276,8 +277,8 @@ LogicalResult LayoutBuilder::packPart(FramePart &part, unsigned procedure,
   size_t numOwnPins = llvm::count_if(
       part.buffers, [](const auto &buffer) { return buffer.pin.has_value(); });
   if (floor != 0 || isCalled || obstacles.pins.size() != numOwnPins)
-    part.lowerBound =
-        packing::getLowerBound(part.buffers, findReserved(pool, settings));
+    part.lowerBound = packing::getLowerBound(
+        part.buffers, findReserved(pool, settings), part.overlaps);
   return success();
 }
 
@@ -437,12 +438,14 @@ void LayoutBuilder::boundAcrossFrames(FramePart &part, bool isNested) {
     part.lowerBound =
         std::max(nestedBound,
                  packing::getLowerBound(
-                     certain, findReserved(layout.pools[part.pool], settings)));
+                     certain, findReserved(layout.pools[part.pool], settings),
+                     part.overlaps));
   if (!isNested)
     return;
 
   SmallVector<Load> loads;
-  for (const packing::Buffer &buffer : certain)
+  for (const packing::Buffer &buffer :
+       packing::discountOverlaps(certain, part.overlaps))
     for (Segment segment : buffer.lifetime)
       loads.push_back({segment, buffer.size});
   Peak peak = findPeak(loads);

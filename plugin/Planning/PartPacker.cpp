@@ -23,7 +23,7 @@ LogicalResult arena::emitOverflowError(const Procedure &owner) {
 
 PartPacker::PartPacker(const Facts &facts, const Settings &settings,
                        uint64_t effortFactor)
-    : algorithm(settings.algorithm),
+    : facts(facts), algorithm(settings.algorithm),
       effortInThousandths(settings.effortInThousandths * effortFactor),
       sanitize(settings.sanitize) {
   for (const ProcedureFacts &procedure : facts.procedures) {
@@ -62,6 +62,30 @@ static std::vector<packing::Buffer> restate(const FramePart &part,
   return buffers;
 }
 
+/// The overlaps that have both their slots in `part`.
+static SmallVector<packing::Overlap, 0> listOverlaps(const Facts &facts,
+                                                     const FramePart &part) {
+  SetVector<unsigned> owners;
+  DenseMap<std::pair<unsigned, unsigned>, unsigned> positions;
+  for (auto [position, tenant] : llvm::enumerate(part.tenants)) {
+    if (tenant.kind == Tenant::Slot &&
+        !facts.procedures[tenant.procedure].overlaps.empty()) {
+      owners.insert(tenant.procedure);
+      positions[{tenant.procedure, tenant.index}] = position;
+    }
+  }
+  SmallVector<packing::Overlap, 0> overlaps;
+  for (unsigned owner : owners) {
+    for (packing::Overlap overlap : facts.procedures[owner].overlaps) {
+      auto producer = positions.find({owner, overlap.producer});
+      auto consumed = positions.find({owner, overlap.consumed});
+      if (producer != positions.end() && consumed != positions.end())
+        overlaps.push_back({producer->second, consumed->second, overlap.lead});
+    }
+  }
+  return overlaps;
+}
+
 LogicalResult PartPacker::pack(FramePart &part, const Pool &pool, uint64_t goal,
                                const Obstacles &obstacles,
                                const Procedure &owner) {
@@ -93,15 +117,18 @@ LogicalResult PartPacker::pack(FramePart &part, const Pool &pool, uint64_t goal,
       stepsLeft / std::max({tenantsLeft, count, uint64_t(1)}) * count;
   uint64_t steps =
       count >= tenantsLeft ? stepsLeft : std::max(fairShare, stepsLeft / 4);
-  llvm::Expected<packing::Solution> solution =
-      packing::pack(buffers, {algorithm, std::min(steps, getSteps(count)),
-                              goal / unit, obstacles.reserved});
+  packing::Options options{algorithm, std::min(steps, getSteps(count)),
+                           goal / unit, obstacles.reserved};
+  options.overlaps = part.overlaps = listOverlaps(facts, part);
+  for (packing::Overlap &overlap : options.overlaps)
+    overlap.lead = llvm::divideCeilSigned(overlap.lead, int64_t(unit));
+  llvm::Expected<packing::Solution> solution = packing::pack(buffers, options);
   if (!solution) {
     llvm::consumeError(solution.takeError());
     return emitOverflowError(owner);
   }
-  if (llvm::Error error =
-          packing::verify(buffers, *solution, obstacles.reserved))
+  if (llvm::Error error = packing::verify(buffers, *solution, options.reserved,
+                                          options.overlaps))
     return emitError(owner.op->getLoc())
            << "internal error: the plan is invalid: "
            << llvm::toString(std::move(error));

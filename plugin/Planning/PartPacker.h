@@ -14,15 +14,16 @@ public:
   PartPacker(const Facts &facts, const Settings &settings,
              uint64_t effortFactor);
 
-  /// Sets the offsets, footprint, lower bound and segment of `part`, and has
-  /// the result checked. `goal` is as in `packing::Options`. Fails with an
-  /// error at `owner` if the target cannot address the part.
+  /// Sets the overlaps, offsets, footprint, lower bound and segment of `part`,
+  /// and has the result checked. `goal` is as in `packing::Options`. Fails with
+  /// an error at `owner` if the target cannot address the part.
   LogicalResult pack(FramePart &part, const Pool &pool, uint64_t goal,
                      const Obstacles &obstacles, const Procedure &owner);
 
 private:
   uint64_t getSteps(size_t numTenants) const;
 
+  const Facts &facts;
   packing::Algorithm algorithm;
   uint64_t effortInThousandths;
   bool sanitize;

@@ -175,10 +175,13 @@ void Describer::listSlots(Instance root, Arena &arena) {
   while (!stack.empty()) {
     Instance frame = stack.pop_back_val();
     const FramePart &part = *frame.part;
+    // By tenant.
+    SmallVector<unsigned> positions;
     for (auto [tenant, buffer, offset] :
          llvm::zip_equal(part.tenants, part.buffers, part.offsets)) {
       Slot slot{buffer.pin.value_or(frame.offset + offset), buffer.size,
                 buffer.alignment, buffer.lifetime};
+      positions.push_back(arena.slots.size());
       slot.isPinned = buffer.pin.has_value();
       for (packing::Segment &segment : slot.lifetime)
         segment = {segment.begin + frame.shift, segment.end + frame.shift};
@@ -187,6 +190,30 @@ void Describer::listSlots(Instance root, Arena &arena) {
       else if (!expand(tenant, {&part, slot.offset, frame.shift}, stack))
         arena.slots.push_back(std::move(slot));
     }
+    for (packing::Overlap overlap : part.overlaps)
+      if (part.isUsed(overlap))
+        arena.overlaps.push_back({positions[overlap.producer],
+                                  positions[overlap.consumed], overlap.lead});
+  }
+}
+
+static void sortSlotsByStart(Arena &arena) {
+  auto order = llvm::to_vector<0>(llvm::seq<unsigned>(arena.slots.size()));
+  llvm::stable_sort(order, [&](unsigned a, unsigned b) {
+    return arena.slots[a].lifetime.front().begin <
+           arena.slots[b].lifetime.front().begin;
+  });
+  std::vector<Slot> sorted;
+  std::vector<unsigned> positions(order.size());
+  sorted.reserve(order.size());
+  for (unsigned index : order) {
+    positions[index] = sorted.size();
+    sorted.push_back(std::move(arena.slots[index]));
+  }
+  arena.slots = std::move(sorted);
+  for (packing::Overlap &overlap : arena.overlaps) {
+    overlap.producer = positions[overlap.producer];
+    overlap.consumed = positions[overlap.consumed];
   }
 }
 
@@ -216,9 +243,7 @@ Arena Describer::describeArena(const ArenaLayout &source) {
     listSlots({part, isLent ? 0 : part->address.value_or(0), start}, arena);
     start += facts.procedures[root].duration;
   }
-  llvm::stable_sort(arena.slots, [](const Slot &a, const Slot &b) {
-    return a.lifetime.front().begin < b.lifetime.front().begin;
-  });
+  sortSlotsByStart(arena);
   llvm::sort(arena.ports, [](const Port &a, const Port &b) {
     return std::tie(a.function, a.argument) < std::tie(b.function, b.argument);
   });

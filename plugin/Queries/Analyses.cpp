@@ -87,6 +87,7 @@ LifetimeAnalysis::LifetimeAnalysis(Operation *root,
   // Nothing will limit them.
   settings->workers = 0;
   settings->hasTail = false;
+  settings->overlap = false;
   FailureOr<Facts> facts = Facts::gather(root, *settings);
   if (succeeded(facts))
     impl = std::make_unique<Impl>(std::move(*facts));

@@ -8,9 +8,12 @@
 #include "Report/Describe.h"
 
 #include "mlir/IR/BuiltinAttributes.h"
+#include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MathExtras.h"
+
+#include <set>
 
 using namespace mlir;
 using namespace mlir::arena;
@@ -65,11 +68,47 @@ arena::listSlotsOfAllocations(const Plan &plan) {
   return slots;
 }
 
-ArenaPeak arena::describePeak(const Arena &arena) {
+/// The bytes that the slots at `indices` cover, from each change to the next.
+static std::vector<Load> measureUnion(const Arena &arena,
+                                      const llvm::BitVector &indices) {
+  // Segments are half-open, so at one point what ends sorts before what starts.
+  std::vector<std::tuple<int64_t, bool, unsigned>> changes;
+  for (unsigned index : indices.set_bits())
+    for (packing::Segment segment : arena.slots[index].lifetime)
+      changes.insert(changes.end(), {{segment.begin, true, index},
+                                     {segment.end, false, index}});
+  llvm::sort(changes);
+
   std::vector<Load> loads;
-  for (const Slot &slot : arena.slots)
-    for (packing::Segment segment : slot.lifetime)
-      loads.push_back({segment, slot.size});
+  std::set<std::pair<uint64_t, unsigned>> live;
+  int64_t previous = 0;
+  for (auto [time, starts, index] : changes) {
+    if (time != previous) {
+      uint64_t bytes = 0, top = 0;
+      for (auto [offset, slot] : live) {
+        uint64_t end = std::max(top, offset + arena.slots[slot].size);
+        bytes += end - std::max(top, offset);
+        top = end;
+      }
+      loads.push_back({{std::exchange(previous, time), time}, bytes});
+    }
+    if (starts)
+      live.emplace(arena.slots[index].offset, index);
+    else
+      live.erase({arena.slots[index].offset, index});
+  }
+  return loads;
+}
+
+ArenaPeak arena::describePeak(const Arena &arena) {
+  llvm::BitVector overlapping(arena.slots.size());
+  for (packing::Overlap overlap : arena.overlaps)
+    overlapping.set(overlap.producer).set(overlap.consumed);
+  std::vector<Load> loads = measureUnion(arena, overlapping);
+  for (auto [index, slot] : llvm::enumerate(arena.slots))
+    if (!overlapping[index])
+      for (packing::Segment segment : slot.lifetime)
+        loads.push_back({segment, slot.size});
   ArenaPeak peak{findPeak(loads)};
   if (peak.times.empty())
     return peak;
@@ -84,6 +123,13 @@ ArenaPeak arena::describePeak(const Arena &arena) {
     return arena.slots[lhs].size > arena.slots[rhs].size;
   });
   return peak;
+}
+
+uint64_t arena::getSharedBytes(const Arena &arena, packing::Overlap overlap) {
+  const Slot &lower = arena.slots[overlap.producer];
+  const Slot &upper = arena.slots[overlap.consumed];
+  return std::min(lower.offset + lower.size, upper.offset + upper.size) -
+         std::max(lower.offset, upper.offset);
 }
 
 uint64_t arena::getSizeWithoutReuse(const Arena &arena) {

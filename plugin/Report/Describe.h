@@ -43,7 +43,10 @@ struct ArenaPeak : Peak {
   std::vector<unsigned> slots;
 };
 
+/// Bytes that slots share in an overlap count once.
 ArenaPeak describePeak(const Arena &arena);
+
+uint64_t getSharedBytes(const Arena &arena, packing::Overlap overlap);
 
 /// The sum of the slots' sizes. Saturates.
 uint64_t getSizeWithoutReuse(const Arena &arena);

@@ -102,6 +102,8 @@ static void remarkOnArena(const Plan &plan, const Arena &arena,
        << (arena.isOptimal() ? " (optimal)" : " (not proved optimal)")
        << "; reuse saves " << unshared - std::min(unshared, arena.size)
        << " of " << describeCount(unshared, "byte");
+  if (!arena.overlaps.empty())
+    diag << ", with " << describeCount(arena.overlaps.size(), "overlap");
   if (arena.tail)
     diag << "; with the " << describeCount(arena.tail->slots.size(), "slot")
          << " of its tail, size " << arena.tail->size;
@@ -162,6 +164,14 @@ static void noteBuffersAtPeak(InFlightDiagnostic &diag, const Plan &plan,
          << describeSlot(plan, *slot) << "'";
     if (allocation)
       note << " of type " << allocation->type;
+    for (packing::Overlap overlap : arena->overlaps) {
+      const Slot *consumed = &arena->slots[overlap.consumed];
+      if (&arena->slots[overlap.producer] == slot &&
+          llvm::any_of(
+              live, [&](SlotInArena other) { return other.slot == consumed; }))
+        note << ", which shares " << getSharedBytes(*arena, overlap)
+             << " with '" << describeSlot(plan, *consumed) << "'";
+    }
   }
 
   if (live.size() <= kMaxListedAtPeak)

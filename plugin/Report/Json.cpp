@@ -139,6 +139,14 @@ void JsonWriter::writeArena(const Arena &arena) {
   writeRows("buffers", arena.slots, [&](json::OStream &row, const Slot &slot) {
     writeSlot(row, arena, slot);
   });
+  if (!arena.overlaps.empty())
+    writeRows("overlaps", arena.overlaps,
+              [&](json::OStream &row, packing::Overlap overlap) {
+                row.attribute("producer", overlap.producer);
+                row.attribute("consumed", overlap.consumed);
+                row.attribute("lead", overlap.lead);
+                row.attribute("shared", getSharedBytes(arena, overlap));
+              });
   if (!arena.reserved.empty())
     out.attributeArray("reserved", [&] {
       for (packing::Range range : arena.reserved)

@@ -39,10 +39,44 @@ static std::pair<Operation *, unsigned> findBoundary(const Facts &facts,
   }
 }
 
-std::vector<std::vector<Fill>> arena::findFills(const Facts &facts,
+/// The bytes of a slot that none of its `partners` may hold around `time`.
+static SmallVector<packing::Range, 2>
+findOwnBytes(ArrayRef<SlotRequest> slots, ArrayRef<Place> places, unsigned slot,
+             ArrayRef<unsigned> partners, Time time) {
+  uint64_t start = places[slot].offset, size = slots[slot].footprint.size;
+  auto toOwn = [&](uint64_t offset) {
+    return std::clamp(offset, start, start + size) - start;
+  };
+  SmallVector<std::pair<uint64_t, uint64_t>> taken = {{size, size}};
+  for (unsigned other : partners) {
+    Segment life = slots[other].lifetime.getHull();
+    uint64_t offset = places[other].offset;
+    if (places[other].pool == places[slot].pool && life.begin <= time &&
+        time <= life.end)
+      taken.emplace_back(toOwn(offset),
+                         toOwn(offset + slots[other].footprint.size));
+  }
+  llvm::sort(taken);
+  SmallVector<packing::Range, 2> own;
+  uint64_t next = 0;
+  for (auto [begin, end] : taken) {
+    if (next < begin || slots[slot].tailBytes)
+      own.push_back({next, begin});
+    next = std::max(next, end);
+  }
+  return own;
+}
+
+std::vector<std::vector<Fill>> arena::findFills(const Decision &decision,
                                                 const Settings &settings) {
+  const Facts &facts = decision.facts;
   std::vector<std::vector<Fill>> fills(facts.procedures.size());
   for (auto [owner, procedure] : llvm::enumerate(facts.procedures)) {
+    DenseMap<unsigned, SmallVector<unsigned, 2>> partners;
+    for (packing::Overlap overlap : procedure.overlaps) {
+      partners[overlap.producer].push_back(overlap.consumed);
+      partners[overlap.consumed].push_back(overlap.producer);
+    }
     for (auto [index, slot] : llvm::enumerate(procedure.slots)) {
       // Other threads may still be using workgroup memory.
       if (slot.isWorkgroupMemory ||
@@ -55,7 +89,11 @@ std::vector<std::vector<Fill>> arena::findFills(const Facts &facts,
           if (auto [op, host] = findBoundary(facts, owner, time,
                                              !slot.results && !slot.tailBytes);
               op)
-            fills[host].push_back({op, unsigned(owner), unsigned(index)});
+            for (packing::Range bytes : findOwnBytes(
+                     procedure.slots, decision.layout.procedures[owner].slots,
+                     index, partners.lookup(index), time))
+              fills[host].push_back(
+                  {op, unsigned(owner), unsigned(index), bytes});
     }
   }
   return fills;

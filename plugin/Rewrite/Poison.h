@@ -14,12 +14,14 @@ struct Fill {
   Operation *before;
   unsigned owner;
   unsigned slot;
+  /// Counted from the start of the slot. A slot in a tail is filled whole.
+  packing::Range bytes;
 };
 
 /// By the procedure of the op: each place in straight-line code where a slot is
-/// live on one side only. There its bytes belong to nothing else. Leaves out
-/// the slots that are sanitized.
-std::vector<std::vector<Fill>> findFills(const Facts &facts,
+/// live on one side only. Leaves out the bytes that an overlap shares there,
+/// and the slots that are sanitized.
+std::vector<std::vector<Fill>> findFills(const Decision &decision,
                                          const Settings &settings);
 
 /// Sets every bit of `range`, a one-dimensional memref.

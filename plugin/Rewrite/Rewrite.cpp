@@ -182,8 +182,10 @@ void ProcedureRewriter::poison(const Fill &fill) {
   Address address = fill.owner == index ? getSlot(builder, loc, fill.slot)
                                         : frames.getAddress(0, place);
   uint64_t unit = slot.results ? 1 : layout.pools[place.pool].unit;
+  address.offset += fill.bytes.begin / unit;
   emitFill(builder, loc,
-           sliceSlot(builder, loc, address, slot, slot.footprint.size / unit),
+           sliceSlot(builder, loc, address, slot,
+                     (fill.bytes.end - fill.bytes.begin) / unit),
            slicer);
 }
 
@@ -388,7 +390,7 @@ static std::vector<Worker> rewriteProcedures(const Decision &decision,
   RewriteState state{decision, settings, Storage(decision, settings), slicer};
   state.framePools.resize(facts.procedures.size());
   if (settings.poison)
-    state.fills = findFills(facts, settings);
+    state.fills = findFills(decision, settings);
   if (llvm::any_of(decision.layout.pools,
                    [](const Pool &pool) { return pool.memorySpace; }))
     state.freeingSpaces = findFreeingSpaces(facts);

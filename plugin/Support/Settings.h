@@ -46,6 +46,7 @@ struct Settings {
   Addressing addressing = Addressing::Bytes;
   bool hasTail = false;
   bool ioInArena = false;
+  /// False with `sanitize` and with offsets, whatever the option says.
   bool overlap = false;
   bool poison = false;
   bool sanitize = false;

@@ -91,6 +91,8 @@ private:
   unsigned currentBlock = 0;
   /// Tells when a region holds nothing of interest.
   size_t numRecords = 0;
+  /// Counts the views that take more than their source.
+  size_t numMovingViews = 0;
   /// By op that waits for tasks: what to do with the time at which it ends.
   DenseMap<Operation *, SmallVector<std::function<void(Time)>, 1>> waiting;
   /// By op that is still to come: the nodes whose raw addresses it uses.

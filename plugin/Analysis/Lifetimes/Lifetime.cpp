@@ -60,6 +60,15 @@ bool Lifetime::contains(Time time) const {
   });
 }
 
+bool Lifetime::meets(const Lifetime &other) const {
+  auto startsWithin = [](const Lifetime &inner, const Lifetime &outer) {
+    return llvm::any_of(inner.segments, [&](Segment segment) {
+      return outer.contains(segment.begin);
+    });
+  };
+  return startsWithin(*this, other) || startsWithin(other, *this);
+}
+
 raw_ostream &arena::operator<<(raw_ostream &os, const Lifetime &lifetime) {
   llvm::interleave(
       lifetime.getSegments(), os,

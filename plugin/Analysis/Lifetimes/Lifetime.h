@@ -42,6 +42,7 @@ public:
 
   bool empty() const { return segments.empty(); }
   bool contains(Time time) const;
+  bool meets(const Lifetime &other) const;
   Segment getHull() const {
     return empty() ? Segment()
                    : Segment{segments.front().begin, segments.back().end};

@@ -53,6 +53,7 @@ struct SlotRequest {
   uint64_t results = 0;
   unsigned scope = 0;
   bool isWorkgroupMemory = false;
+  bool isAddressUsed = false;
   /// Indices into `ProcedureFacts::occupants`.
   SmallVector<unsigned, 1> occupants;
   std::optional<uint64_t> pin;
@@ -137,6 +138,10 @@ struct ProcedureFacts {
   SmallVector<ParameterFacts, 0> parameters;
   /// Sorted by time. Only for `poison` and `sanitize`.
   SmallVector<Boundary, 0> boundaries;
+  /// The sequential loops that take a view at a place which may vary.
+  SmallVector<std::pair<Operation *, Segment>, 0> sweepingLoops;
+  /// Among `slots`.
+  SmallVector<packing::Overlap, 0> overlaps;
 };
 
 } // namespace mlir::arena

@@ -69,6 +69,7 @@ bool FlowGraphBuilder::scanViews(Operation *op) {
     if (node == kNone)
       continue;
     nodes[view.getAsOpaquePointer()] = node;
+    numMovingViews += op->getNumOperands() > 1;
     align(node, readAlignment(op->getAttr("alignment")));
     if (std::optional<Footprint> element = procedure.sizes->getElement(
             cast<BaseMemRefType>(view.getType()).getElementType()))

@@ -129,6 +129,7 @@ void FlowGraphBuilder::scanNest(Operation *op) {
 
   Time begin = addPoint(op).begin;
   Checkpoint start = getCheckpoint();
+  size_t earlierViews = numMovingViews;
   FlowGraph::BlockInfo inner = openNest(op, execution);
   for (Region &region : op->getRegions())
     scanRegion(region, inner);
@@ -137,6 +138,9 @@ void FlowGraphBuilder::scanNest(Operation *op) {
     rollBack(start);
   else
     closeNest(inner, execution, begin);
+  if (execution.kind == Execution::Loop && numRecords != start.numRecords &&
+      numMovingViews != earlierViews)
+    result.sweepingLoops.push_back({op, {begin, now}});
 
   for (OpOperand &operand : op->getOpOperands())
     scanOperand(operand, {begin, now});

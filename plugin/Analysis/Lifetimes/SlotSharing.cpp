@@ -349,6 +349,7 @@ void SlotSharer::addSlots(ArrayRef<NewBuffer *> family) {
       slot.elementType = buffer->elementType;
       slot.pin = buffer->pin;
       slot.isWorkgroupMemory = buffer->isWorkgroupMemory;
+      slot.isAddressUsed |= node.demands.isAddressUsed;
       slot.scope = graph.blocks[node.block].scope;
       slot.lifetime.unite(lifetimes.ofBuffer[buffer->node]);
       // A slot that is chosen at run time is poisoned at once.

@@ -17,6 +17,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/Program/DistinctBuffers.h"
+#include "Analysis/Program/Sweep.h"
 #include "Interfaces/Aliasing.h"
 #include "Interfaces/Calls.h"
 #include "Interfaces/Deallocation.h"
@@ -28,6 +29,7 @@ using namespace mlir::arena;
 
 constexpr size_t kMaxGoalsPerProof = 1024;
 constexpr unsigned kMaxViewsInChain = 32;
+constexpr unsigned kMaxCallersUp = 2;
 
 /// Callers outside the module pass nothing else that lies in an arena.
 static bool isArena(Value value) {
@@ -224,5 +226,50 @@ bool DistinctBuffers::areDistinct(Value lhs, Value rhs) {
         (isNew && !reduce(left, right, goals)))
       return false;
   }
+  return true;
+}
+
+static bool areApartAtEachTick(Sweep sweep, Value lhs, Value rhs,
+                               Block *block) {
+  return llvm::all_of(llvm::seq(sweep.getNumTicks()), [&](unsigned tick) {
+    sweep.moveTo(tick);
+    if (!sweep.mayRun(block))
+      return true;
+    std::optional<Sweep::Interval> left = sweep.getBytes(lhs);
+    std::optional<Sweep::Interval> right = sweep.getBytes(rhs);
+    return left && right && (left->max < right->min || right->max < left->min);
+  });
+}
+
+bool DistinctBuffers::haveDistinctElements(Value lhs, Value rhs,
+                                           Operation *user, unsigned depth) {
+  if (areDistinct(lhs, rhs))
+    return true;
+  if (stripViews(lhs) == stripViews(rhs)) {
+    const TargetSizes &sizes = program.getSizes(user->getParentRegion());
+    for (Operation *loop = user->getParentOp(); loop;
+         loop = loop->getParentOp())
+      if (std::optional<Sweep> sweep = Sweep::get(loop, sizes);
+          sweep && areApartAtEachTick(*sweep, lhs, rhs, user->getBlock()))
+        return true;
+    return false;
+  }
+
+  for (Value *view : {&lhs, &rhs})
+    for (unsigned step = 0;
+         step != kMaxViewsInChain && getViewSource(*view) &&
+         getViewKind(view->getDefiningOp()) != ViewKind::Unbounded;
+         ++step)
+      *view = getViewSource(*view);
+  const Procedure *owner = program.findOwnerOfParameter(lhs);
+  SmallVector<Value> lefts, rights;
+  if (!owner || owner != program.findOwnerOfParameter(rhs) ||
+      depth == kMaxCallersUp || owner->incoming.size() > kMaxGoalsPerProof ||
+      !program.getSources(lhs, lefts) || !program.getSources(rhs, rights))
+    return false;
+  for (auto [left, right, call] :
+       llvm::zip_equal(lefts, rights, owner->incoming))
+    if (!haveDistinctElements(left, right, program.calls[call].op, depth + 1))
+      return false;
   return true;
 }

@@ -17,6 +17,11 @@ public:
   /// False if that cannot be proved in a fixed number of steps.
   bool areDistinct(Value lhs, Value rhs);
 
+  /// Whether the two have no element in the same place whenever `user` runs.
+  /// That also holds of rows of two slots that overlap.
+  bool haveDistinctElements(Value lhs, Value rhs, Operation *user,
+                            unsigned depth = 0);
+
 private:
   /// Some of the bytes of a memref, counted from its first element.
   struct Bytes {

@@ -18,24 +18,6 @@ using namespace mlir::arena;
 
 constexpr size_t kMaxEquals = 8;
 
-static ConstantIntRanges getIndexRange(int64_t min, int64_t max) {
-  return ConstantIntRanges::fromSigned(APInt(64, min, /*isSigned=*/true),
-                                       APInt(64, max, /*isSigned=*/true));
-}
-
-static ConstantIntRanges getAnyValue(Type type) {
-  return ConstantIntRanges::maxRange(
-      ConstantIntRanges::getStorageBitwidth(type));
-}
-
-/// MLIR infers the range of an index in 64 bits. A narrower one wraps sooner.
-static ConstantIntRanges wrapIndex(const ConstantIntRanges &range,
-                                   int64_t maxIndex) {
-  return range.smin().sge(-maxIndex - 1) && range.smax().sle(maxIndex)
-             ? range
-             : getIndexRange(-maxIndex - 1, maxIndex);
-}
-
 /// Code in which a range would be empty never runs. MLIR's inference does not
 /// expect such a range, so it is left as it is.
 static void narrow(ConstantIntRanges &range, const ConstantIntRanges &limits) {
@@ -64,49 +46,9 @@ getSatisfying(Comparison test, const ConstantIntRanges &other, bool isOnRight) {
                                                      any.umax());
 }
 
-static ConstantIntRanges evaluate(AffineExpr expr,
-                                  ArrayRef<ConstantIntRanges> operands,
-                                  unsigned numDims, int64_t maxIndex) {
-  if (auto constant = dyn_cast<AffineConstantExpr>(expr))
-    return getIndexRange(constant.getValue(), constant.getValue());
-  if (auto dim = dyn_cast<AffineDimExpr>(expr))
-    return operands[dim.getPosition()];
-  if (auto symbol = dyn_cast<AffineSymbolExpr>(expr))
-    return operands[numDims + symbol.getPosition()];
-  auto binary = cast<AffineBinaryOpExpr>(expr);
-  auto getSide = [&](AffineExpr side) {
-    return wrapIndex(evaluate(side, operands, numDims, maxIndex), maxIndex);
-  };
-  ConstantIntRanges sides[] = {getSide(binary.getLHS()),
-                               getSide(binary.getRHS())};
-  if (expr.getKind() == AffineExprKind::Add)
-    return intrange::inferAdd(sides);
-  if (expr.getKind() == AffineExprKind::Mul)
-    return intrange::inferMul(sides);
-  if (!sides[1].smin().isStrictlyPositive())
-    return ConstantIntRanges::maxRange(64);
-  if (expr.getKind() == AffineExprKind::Mod)
-    return getIndexRange(0, sides[1].smax().getSExtValue() - 1);
-  return expr.getKind() == AffineExprKind::CeilDiv
-             ? intrange::inferCeilDivS(sides)
-             : intrange::inferFloorDivS(sides);
-}
-
 ConstantIntRanges Bounds::getRange(Extremum extremum, Operation *user) {
-  auto [map, operands, isMin] = extremum;
-  int64_t maxIndex = getMaxIndex(user->getParentRegion());
-  auto inputs = llvm::map_to_vector(
-      operands, [&](Value operand) { return getRange(operand, user); });
-  std::optional<ConstantIntRanges> range;
-  for (AffineExpr expr : map.getResults()) {
-    ConstantIntRanges next =
-        wrapIndex(evaluate(expr, inputs, map.getNumDims(), maxIndex), maxIndex);
-    if (range)
-      next =
-          (isMin ? intrange::inferMinS : intrange::inferMaxS)({*range, next});
-    range = next;
-  }
-  return range.value_or(ConstantIntRanges::maxRange(64));
+  return inferExtremum(extremum, getMaxIndex(user->getParentRegion()),
+                       [&](Value operand) { return getRange(operand, user); });
 }
 
 std::vector<Bounds::LoopRange> Bounds::getLoopRanges(Operation *op) {
@@ -242,7 +184,6 @@ ConstantIntRanges Bounds::inferRange(Value value) {
 
 ConstantIntRanges Bounds::inferFromOperands(OpResult result) {
   Operation *op = result.getOwner();
-  ConstantIntRanges range = getAnyValue(result.getType());
   int64_t maxIndex = getMaxIndex(op->getParentRegion());
   auto upTo = [&](std::optional<int64_t> max) {
     return getIndexRange(0, std::min(max.value_or(maxIndex), maxIndex));
@@ -257,24 +198,8 @@ ConstantIntRanges Bounds::inferFromOperands(OpResult result) {
     return *converted;
   if (std::optional<Extremum> extremum = getExtremum(op))
     return getRange(*extremum, op);
-  auto inference = dyn_cast<InferIntRangeInterface>(op);
-  if (!inference || op->getNumRegions() != 0 ||
-      !llvm::all_of(op->getOperandTypes(),
-                    [](Type type) { return type.isIntOrIndex(); }))
-    return range;
-  bool extendsWithZeros = maxIndex != INT64_MAX && takesUnsigned(op);
-  auto operands = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
-    ConstantIntRanges given = getRange(operand, op);
-    return extendsWithZeros && operand.getType().isIndex() &&
-                   given.smin().isNegative()
-               ? getIndexRange(0, 2 * maxIndex + 1)
-               : given;
-  });
-  inference.inferResultRanges(
-      operands, [&](Value value, const ConstantIntRanges &inferred) {
-        if (value == result)
-          range = inferred;
-      });
+  ConstantIntRanges range = inferResult(
+      result, maxIndex, [&](Value operand) { return getRange(operand, op); });
   unsigned width = range.smin().getBitWidth();
   if (std::optional<uint64_t> max = getMaxQuotient(op);
       max && llvm::isUIntN(width, *max))

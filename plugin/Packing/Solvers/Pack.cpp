@@ -2,13 +2,16 @@
 //
 // Splits the buffers into parts that never meet and gives each a first
 // placement. `Auto` then spends its steps on whichever part is the highest.
+// Overlaps come last, so that they can only lower the height.
 //
 //===----------------------------------------------------------------------===//
 
 #include "ArenaPlanner/Packing.h"
 
+#include "Packing/Overlaps.h"
 #include "Packing/Solvers/Fit.h"
 #include "Packing/Solvers/Portfolio.h"
+#include "Packing/Solvers/Staggering.h"
 
 #include "llvm/ADT/Twine.h"
 #include "llvm/Support/Debug.h"
@@ -31,7 +34,13 @@ static llvm::Error refuse(const Twine &message) {
 }
 
 static llvm::Error checkWellFormed(ArrayRef<Buffer> buffers,
-                                   ArrayRef<Range> reserved) {
+                                   ArrayRef<Range> reserved,
+                                   ArrayRef<Overlap> overlaps) {
+  for (auto [index, overlap] : llvm::enumerate(overlaps))
+    if (std::max(overlap.producer, overlap.consumed) >= buffers.size() ||
+        overlap.producer == overlap.consumed)
+      return refuse("overlap " + Twine(index) +
+                    " does not name two different buffers");
   for (Range range : reserved)
     if (range.end < range.begin)
       return refuse("the reserved range [" + Twine(range.begin) + ", " +
@@ -216,24 +225,31 @@ uint64_t getDefaultSteps(size_t numBuffers) {
       500'000'000, llvm::SaturatingMultiply<uint64_t>(numBuffers, 5000));
 }
 
-uint64_t getLowerBound(ArrayRef<Buffer> buffers, ArrayRef<Range> reserved) {
+uint64_t getLowerBound(ArrayRef<Buffer> buffers, ArrayRef<Range> reserved,
+                       ArrayRef<Overlap> overlaps) {
   Ranges merged = mergeBelowHorizon(reserved);
   uint64_t bound = placeEachAlone(buffers, merged).lowerBound;
-  if (!llvm::errorToBool(checkWellFormed(buffers, reserved)))
-    forEachPart(buffers, merged, [&](Problem &part) {
-      bound = std::max(bound, part.getLowerBound());
-    });
+  if (llvm::errorToBool(checkWellFormed(buffers, reserved, overlaps)))
+    return bound;
+  if (!overlaps.empty())
+    return std::max(
+        bound, getLowerBound(discountOverlaps(buffers, overlaps), reserved));
+  forEachPart(buffers, merged, [&](Problem &part) {
+    bound = std::max(bound, part.getLowerBound());
+  });
   return bound;
 }
 
 llvm::Expected<Solution> pack(ArrayRef<Buffer> buffers,
                               const Options &options) {
-  if (llvm::Error error = checkWellFormed(buffers, options.reserved))
+  if (llvm::Error error =
+          checkWellFormed(buffers, options.reserved, options.overlaps))
     return error;
   if (llvm::Error error = checkPins(buffers, options.reserved))
     return error;
   Ranges reserved = mergeBelowHorizon(options.reserved);
   Solution solution = placeEachAlone(buffers, reserved);
+  uint64_t steps = options.steps.value_or(getDefaultSteps(buffers.size()));
 
   if (options.algorithm == Algorithm::Trivial) {
     solution.lowerBound = getLowerBound(buffers, reserved);
@@ -241,7 +257,7 @@ llvm::Expected<Solution> pack(ArrayRef<Buffer> buffers,
     Packer packer(options, solution);
     forEachPart(buffers, reserved,
                 [&](Problem &part) { packer.addPart(part); });
-    StepLimit limit(options.steps.value_or(getDefaultSteps(buffers.size())));
+    StepLimit limit(steps);
     packer.improveParts(limit);
     solution.steps = limit.getSpent();
   }
@@ -252,6 +268,15 @@ llvm::Expected<Solution> pack(ArrayRef<Buffer> buffers,
   if (solution.height > kMaxHeight)
     return refuse("the arena's size overflows: its " + Twine(buffers.size()) +
                   " buffers do not fit in " + Twine(kMaxHeight) + " bytes");
+  if (!options.overlaps.empty()) {
+    solution.lowerBound = getLowerBound(buffers, reserved, options.overlaps);
+    // The search without overlaps must not starve this one, nor lose by it.
+    StepLimit limit(steps);
+    if (options.algorithm == Algorithm::Auto && solution.height <= trusted)
+      stagger(buffers, options.overlaps, reserved,
+              std::max(options.goal, solution.lowerBound), limit, solution);
+    solution.steps = llvm::SaturatingAdd(solution.steps, limit.getSpent());
+  }
   assert(solution.lowerBound <= solution.height && "the bound is unsound");
   LLVM_DEBUG(llvm::dbgs() << "packed " << buffers.size() << " buffers: height "
                           << solution.height << ", bound "
