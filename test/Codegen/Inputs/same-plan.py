@@ -1,6 +1,7 @@
 """Usage: same-plan.py PLUGIN FILE...
 
-Fails if arena-outline changes an arena's size, or what stays on the heap.
+Fails if arena-outline changes an arena's size, or what stays on the heap. Overlaps are left out,
+since a loop that has moved into a function no longer has buffers of its own.
 """
 
 import json
@@ -11,7 +12,7 @@ plugin, *paths = sys.argv[1:]
 
 
 def plan(path, outline):
-    passes = f"symbol-privatize{{exclude=main}},{outline}arena-plan{{arena-mode=global report=-}}"
+    passes = f"symbol-privatize{{exclude=main}},{outline}arena-plan{{arena-mode=global overlap=false report=-}}"
     command = ["mlir-opt", f"--load-pass-plugin={plugin}", path, "-o", "/dev/null"]
     report = json.loads(subprocess.check_output([*command, "-p", f"builtin.module({passes})"]))
     return [arena["size"] for arena in report["arenas"]], report["skipped"]
