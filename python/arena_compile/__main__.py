@@ -1,10 +1,12 @@
 """Compile a TFLite model to an object file or C, with a header, and print the RAM and flash that it needs."""
 
 import argparse
+import io
 import re
+import signal
 import sys
 from pathlib import Path
-from typing import NoReturn
+from typing import NoReturn, cast
 
 from arena_compile.frontend import Compilation, to_identifier
 from arena_compile.outputs import STANDARD_OUTPUT
@@ -54,10 +56,13 @@ def compile_file(args: argparse.Namespace) -> None:
         model = compilation.run(import_model(file, name))
         progress.begin("Checking")
         summary = f"{model}\n{check(model, file)}" if args.check else model
+    # A reader such as `head` may have gone.
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     print(summary, file=sys.stderr if STANDARD_OUTPUT in compilation.reports.values() else sys.stdout)
 
 
 def main() -> None:
+    cast(io.TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
     args = parse_arguments()
     if args.cmake_dir:
         print(Path(__file__).resolve().with_name("cmake"))

@@ -61,10 +61,11 @@ def compile_object(llvm_ir: bytes, processor: Processor) -> Code:
         # What the outliner makes would be missing from the chains of calls.
         remarks = run("llc", "-O3", *processor.flags, *relocation, "--enable-machine-outliner=never",
                       "--pass-remarks-analysis=prologepilog", "--filetype=obj", "-o", file, stdin=optimized).stderr
-        edits = [f"--redefine-sym={old}={new}" for old, new in LIBRARY_NAMES.items()]
-        # GNU ld warns if an object has this note and newlib's have not.
-        edits += ["--remove-section=.note.GNU-stack"] if processor.is_bare_metal else []
-        run("llvm-objcopy", *edits, file)
+        if file.read_bytes().startswith(b"\x7fELF"):
+            edits = [f"--redefine-sym={old}={new}" for old, new in LIBRARY_NAMES.items()]
+            # GNU ld warns if an object has this note and newlib's have not.
+            edits += ["--remove-section=.note.GNU-stack"] if processor.is_bare_metal else []
+            run("llvm-objcopy", *edits, file)
         text, data = run("llvm-size", file).stdout.splitlines()[1].split()[:2]
         contents = file.read_bytes()
     # Elsewhere a call leaves its return address in a register, and the frame has room for that.
