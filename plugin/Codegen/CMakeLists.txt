@@ -1,7 +1,10 @@
 target_sources(ArenaPlannerObjects PRIVATE
   ConvertToLLVM.cpp
   Instrument.cpp
+  KernelBuilder.cpp
+  Layer.cpp
   LoopHints.cpp
   OutlinePass.cpp
+  Processors.cpp
   SelectKernels.cpp
 )

@@ -15,6 +15,7 @@
 #include "mlir/Conversion/ConvertToLLVM/ToLLVMInterface.h"
 #include "mlir/Conversion/ConvertToLLVM/ToLLVMPass.h"
 #include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
+#include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -55,6 +56,26 @@ static void simplifyVectorOps(ModuleOp module) {
           return isa_and_present<vector::VectorDialect>(nested->getDialect());
         }))
       applyTopDown<GreedyRewriteConfig>(&op, frozen);
+}
+
+/// Kernels take the address of a memref's first element, through a cast.
+static void resolvePointerCast(UnrealizedConversionCastOp cast,
+                               const LLVMTypeConverter &converter) {
+  if (cast.getNumOperands() != 1 || cast.getNumResults() != 1 ||
+      !isa<LLVM::LLVMPointerType>(cast.getType(0)))
+    return;
+  auto type = dyn_cast<MemRefType>(cast.getOperand(0).getType());
+  Type lowered = type ? converter.convertType(type) : nullptr;
+  if (!lowered)
+    return;
+  OpBuilder builder(cast);
+  MemRefDescriptor descriptor(
+      create<UnrealizedConversionCastOp>(builder, cast.getLoc(), lowered,
+                                         cast.getOperand(0))
+          .getResult(0));
+  cast.getResult(0).replaceAllUsesWith(
+      descriptor.bufferPtr(builder, cast.getLoc(), converter, type));
+  cast.erase();
 }
 
 /// Names the first op that still has a type which LLVM lacks.
@@ -130,7 +151,12 @@ LogicalResult ConvertToLLVMPass::convert() {
       lowering->populateConvertToLLVMConversionPatterns(target, converter,
                                                         patterns);
   populateVectorToLLVMConversionPatterns(converter, patterns);
-  return applyPartialConversion(module, target, std::move(patterns));
+  if (failed(applyPartialConversion(module, target, std::move(patterns))))
+    return failure();
+  module.walk([&](UnrealizedConversionCastOp cast) {
+    resolvePointerCast(cast, converter);
+  });
+  return success();
 }
 
 void arena::buildArenaToLLVMPipeline(OpPassManager &passes,

@@ -9,11 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from arena_compile.tflite.builder import clip
+from arena_compile.tflite.builder import clip, maximum, minimum, where
 from arena_compile.tflite.graphs import Op, Tensor
 from arena_compile.tflite.lowerings import require
 
-ACTIVATION_RANGES = {0: (-math.inf, math.inf), 1: (0, math.inf), 2: (-1, 1), 3: (0, 6)}
+UNBOUNDED = (-math.inf, math.inf)
+# The interpreters ignore the last two, which are tanh and the sign bit.
+ACTIVATION_RANGES = {0: UNBOUNDED, 1: (0, math.inf), 2: (-1, 1), 3: (0, 6), 4: UNBOUNDED, 5: UNBOUNDED}
 # Even "no activation" clips an infinity to this.
 LARGEST_FLOAT = float(np.finfo("float32").max)
 
@@ -54,10 +56,16 @@ def scale_parts(multiplier: int, exponent: int, type: str) -> tuple[int, int, in
 
 
 def apply_scale(x: Any, multiplier: Any, left: Any, right: Any) -> Any:
-    """Scales an int32 or an int64 to an int32."""
-    if x.type == "int32":
-        return shift_right(multiply_high(x << left, multiplier), right)
-    return ((x * multiplier + (1 << (right - 1))) >> right).astype("int32")
+    """Scales an int32 or an int64 to an int32.
+
+    An int32 gets `shift_right(multiply_high(x << left, multiplier), right)`, but in one shift. That is how TOSA writes
+    it, and what arena-select-kernels recognizes.
+    """
+    if x.type != "int32":
+        return ((x * multiplier + (1 << (right - 1))) >> right).astype("int32")
+    product, right = (x << left).astype("int64") * x.like(multiplier).astype("int64"), x.like(right).astype("int64")
+    nudge = where(right > 0, where(product >= 0, product.like(1 << 30), -(1 << 30)), 0)
+    return ((product + (1 << (right + 30)) + nudge) >> (right + 31)).astype("int32")
 
 
 def rescale(x: Any, scale: Any) -> Any:
@@ -75,18 +83,22 @@ def saturate(x: Any, tensor: Tensor, low: float = -math.inf, high: float = math.
     limits = np.iinfo(tensor.type)
     bounds = [np.clip(round_away(np.float32(bound) / tensor.scale) + tensor.zero_point, limits.min, limits.max)
               for bound in (low, high)]
-    return clip(x + tensor.zero_point, *bounds).astype(tensor.type)
+    x += tensor.zero_point
+    for name, bound in zip(("maxsi", "minsi"), bounds):
+        x = x.builder.compute(f"arith.{name}", x, x.like(bound), result=x.type)
+    return x.astype(tensor.type)
 
 
 def activate(x: Any, op: Op) -> Any:
     """Applies the op's fused activation. If its output is quantized, `x` is centred."""
     code = getattr(op.options, "fusedActivationFunction", 0)
-    require(code in ACTIVATION_RANGES, "its fused activation is not a kind of ReLU")
+    require(code in ACTIVATION_RANGES, "its fused activation is unknown")
     low, high = ACTIVATION_RANGES[code]
     if op.outputs[0].type in ("int8", "uint8", "int16"):
         return saturate(x, op.outputs[0], low, high)
     if op.outputs[0].is_float:
         return clip(x, max(low, -LARGEST_FLOAT), min(high, LARGEST_FLOAT))
-    # TFLite Micro's own kernels disagree on whether to apply it.
-    require(not code, f"it has a fused activation on {x.type}")
-    return x
+    # That kernel of TFLite Micro ignores it, and TFLite's does not.
+    require((low, high) == UNBOUNDED or (op.name, x.type) != ("ADD", "int32"), "it has a fused activation on int32")
+    x = maximum(x, low) if math.isfinite(low) else x
+    return minimum(x, high) if math.isfinite(high) else x

@@ -67,8 +67,13 @@ class Layer:
         require(x.type != "int16" or x.zero_point == weights.zero_point == 0, "its zero points must be 0")
         type = "int64" if x.type == "int16" else "int32"
         if x.type == "int16" and op.name in ("CONV_2D", "FULLY_CONNECTED"):
-            type = bias.type if bias else "int32" if op.options.quantizedBiasType == INT32 else type
-        require(not bias or bias.type == type, f"its bias must be {type}")
+            is_narrow = bias.type == "int32" if bias else op.options.quantizedBiasType == INT32
+            type = "int32" if is_narrow else type
+        bias_types = [type]
+        if x.type == "int16" and op.name == "TRANSPOSE_CONV":
+            require(weights.type == "int8", f"its weights are {weights.type}")
+            bias_types.append("int16")
+        require(not bias or bias.type in bias_types, f"its bias must be {' or '.join(bias_types)}")
         self.zero = np.zeros((), type)
 
     def add_product(self, x: Any, weight: Any, total: Any) -> Any:
