@@ -26,7 +26,7 @@ def logistic(x: Any) -> Any:
 
 
 def gelu(op: Op, x: Any) -> Any:
-    if op.options and op.options.approximate:
+    if op.options.approximate:
         return 0.5 * x * (1 + (math.sqrt(2 / math.pi) * (x + 0.044715 * x * x * x)).math("tanh"))
     return 0.5 * x * (1 + (x * math.sqrt(0.5)).math("erf"))
 

@@ -96,6 +96,7 @@ def concatenate(b: Builder, op: Op) -> Tensor:
         require(all(np.array_equal(piece.scales, y.scales) and piece.zero_point == y.zero_point for piece in pieces),
                 "its inputs and its output are quantized differently")
     elif op.name == "PACK":
+        require(op.options.valuesCount == len(pieces), "its options miscount its inputs")
         pieces = [b.reshape(piece, np.insert(np.array(piece.shape, int), axis % len(y.shape), 1)) for piece in pieces]
     return b.concatenate(pieces, axis)
 
@@ -105,6 +106,7 @@ def concatenate(b: Builder, op: Op) -> Tensor:
 def split(b: Builder, op: Op) -> list[Tensor]:
     x = op.inputs[1 if op.name == "SPLIT" else 0]
     if op.name == "UNPACK":
+        require(op.options.num == len(op.outputs), "its options miscount its outputs")
         axis, sizes = op.options.axis, [1] * len(op.outputs)
     else:
         axis = known_axes(op.inputs[0 if op.name == "SPLIT" else 2], x)[0]
@@ -164,7 +166,7 @@ def reverse(b: Builder, op: Op) -> Tensor:
 @lowers("PAD PADV2", ALL)
 def pad(b: Builder, op: Op) -> Tensor:
     x, amounts, *value, y = op.tensors
-    filler = y.zero_point
+    filler = 0 if y.type == "int16" else y.zero_point  # As in TFLite Micro.
     if value:
         filler = b.extract(b.reshape(value[0], ())) if value[0].data is None else value[0].data.flat[0]
     return b.pad(x, known(amounts, "padding"), filler)
@@ -178,7 +180,7 @@ def extract_nearest(b: Builder, x: Tensor, indices: Iterable[Any]) -> Any:
 @lowers("MIRROR_PAD", ALL)
 def mirror_pad(b: Builder, op: Op) -> Tensor:
     x, padding = op.inputs
-    repeats = int(op.options.mode != REFLECT)  # Whether the edge itself is mirrored.
+    repeats = int(not op.options or op.options.mode != REFLECT)  # Whether the edge itself is mirrored.
 
     def mirror(index: Any, size: int, before: Any) -> Any:
         index -= before

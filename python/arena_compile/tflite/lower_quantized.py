@@ -32,7 +32,7 @@ def is_plain_int16(op: Op) -> bool:
 
 def add(op: Op, *elements: Any) -> Any:
     if op.name == "ADD" and is_plain_int16(op):
-        require(not op.options or not op.options.fusedActivationFunction, "it has a fused activation on int16")
+        require(not op.options.fusedActivationFunction, "it has a fused activation on int16")
         return elements[0] + elements[1]
     (x, y), scale = common_scale(op, elements, 15 if op.outputs[0].type == "int16" else 20)
     return activate(rescale(x + y if op.name == "ADD" else x - y, scale / float(op.outputs[0].scale)), op)
@@ -103,7 +103,7 @@ formula("SQUARED_DIFFERENCE", ("int8", "int16"), squared_difference)
 def tabulate(op: Op, inputs: Any) -> Any:
     """What TFLite's own kernel makes of each input."""
     x, y = (replace(tensor, shape=(1, len(inputs)), data=None) for tensor in op.tensors)
-    graph = Graph.around([replace(op, inputs=[x], outputs=[y])])
+    graph = Graph.around([replace(op, inputs=[x], outputs=[y], options=op.options or None)])
     reference = interpreters.run(graphs.write([graph]), [[inputs.reshape(x.shape)]], 1)
     require(reference, "TFLite's interpreters reject its quantization")
     return reference.outputs[0][0].ravel()

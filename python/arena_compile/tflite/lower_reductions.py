@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from arena_compile.tflite.arithmetic import activate, apply_scale, saturate, scale_parts, split_scale
+from arena_compile.tflite.arithmetic import LARGEST_FLOAT, activate, apply_scale, saturate, scale_parts, split_scale
 from arena_compile.tflite.builder import Builder, maximum, minimum, where
 from arena_compile.tflite.graphs import Op, Tensor
 from arena_compile.tflite.lowerings import (
@@ -111,4 +111,6 @@ def l2_pool(b: Builder, op: Op) -> Tensor:
     options = copy.copy(op.options)
     options.fusedActivationFunction = 0
     average = replace(op, inputs=[b.map(lambda x: x * x, op.inputs[0])], options=options)
-    return b.map(lambda mean: activate(mean.math("sqrt"), op), LOWERINGS["AVERAGE_POOL_2D"]["float32"](b, average))
+    # The average has clipped an infinity, whose root is as large.
+    return b.map(lambda mean: activate(where(mean < LARGEST_FLOAT, mean.math("sqrt"), mean), op),
+                 LOWERINGS["AVERAGE_POOL_2D"]["float32"](b, average))

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from arena_compile.tflite.arithmetic import LARGEST_FLOAT, activate, centre, rescale, round_away, saturate
+from arena_compile.tflite.arithmetic import ACTIVATION_RANGES, LARGEST_FLOAT, centre, rescale, round_away, saturate
 from arena_compile.tflite.builder import Builder, Scalar, clip, constant, join, where
 from arena_compile.tflite.graphs import Op, Tensor
 from arena_compile.tflite.lower_elementwise import logistic
@@ -160,7 +160,11 @@ def activate_svdf(x: Any, op: Op) -> Any:
         return (x.like(1).math("copysign", x) < 0).astype(x.type)
     if op.options.fusedActivationFunction == TANH:
         return x.math("tanh")
-    return activate(x, op) if op.options.fusedActivationFunction else x
+    require(op.options.fusedActivationFunction in ACTIVATION_RANGES, "its fused activation is unknown")
+    low, high = ACTIVATION_RANGES[op.options.fusedActivationFunction]
+    # Unlike other ops' ReLUs, these keep an infinity and lose a NaN.
+    x = where(x < high, x, high) if math.isfinite(high) else x
+    return where(x > low, x, low) if math.isfinite(low) else x
 
 
 @lowers("SVDF", (*FLOAT, "int8"))
@@ -212,7 +216,7 @@ def svdf(b: Builder, op: Op) -> Tensor:
 
 @lowers("CUMSUM", (*FLOAT, "int8"))
 def cumulative_sum(b: Builder, op: Op) -> Tensor:
-    """Works in place, on the flat tensor, so that the axis may be an input."""
+    """Works on the flat tensor, so that the axis may be an input."""
     x, operand, y = op.tensors
     require_one_type(x, y)
     strides = [math.prod(x.shape[axis + 1 :]) for axis in range(len(x.shape))]

@@ -23,7 +23,7 @@ def across_rows(b: Builder, body: Callable[..., Any], x: Tensor, *per_row: Tenso
 @lowers("L2_NORMALIZATION", FLOAT)
 def normalize(b: Builder, op: Op) -> Tensor:
     x = op.inputs[0]
-    require(not op.options or not op.options.fusedActivationFunction, "it has a fused activation")
+    require(not op.options.fusedActivationFunction, "it has a fused activation")
     squares = b.reduce([len(x.shape) - 1], np.float32(0), lambda v, total: total + v * v, x)
     return across_rows(b, lambda v, norm: v / norm, x, b.map(lambda total: maximum(total.math("sqrt"), 1e-6), squares))
 
@@ -31,7 +31,7 @@ def normalize(b: Builder, op: Op) -> Tensor:
 @lowers("L2_NORMALIZATION", ("int8",))
 def normalize_bytes(b: Builder, op: Op) -> Tensor:
     x, y = op.tensors
-    require(not op.options or not op.options.fusedActivationFunction, "it has a fused activation")
+    require(not op.options.fusedActivationFunction, "it has a fused activation")
     require(y.scale == 2**-7 and not y.zero_point, "its output must be quantized to [-1, 1)")
 
     def body(element: Any, total: Any) -> Any:

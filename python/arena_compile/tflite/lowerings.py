@@ -43,6 +43,16 @@ def formula(names: str, types: tuple[str, ...], body: Callable[..., Any]) -> Non
     lowers(names, types)(lambda b, op: b.map(lambda *elements: body(op, *elements), *op.inputs))
 
 
+class NoOptions:
+    """As in TFLite Micro, an op without a table of options has them all zero."""
+
+    def __getattr__(self, name: str) -> int:
+        return 0
+
+    def __bool__(self) -> bool:
+        return False
+
+
 def find_lowering(op: Op) -> Lowering:
     if op.name not in LOWERINGS:
         raise Unsupported("this op is not supported")
@@ -50,6 +60,7 @@ def find_lowering(op: Op) -> Lowering:
         require(not tensor.flaw, str(tensor.flaw))
     type = op.inputs[DATA_INPUTS.get(op.name, 0)].type
     require(type in LOWERINGS[op.name], f"it is supported on {', '.join(LOWERINGS[op.name])}, and not on {type}")
+    op.options = op.options or NoOptions()
     return LOWERINGS[op.name][type]
 
 

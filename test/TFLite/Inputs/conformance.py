@@ -8,13 +8,15 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from cases import Case
+from cases import MAKERS, Case
 
 from arena_compile import frontend, host
+from arena_compile.settings import Settings
 from arena_compile.tflite import graphs, interpreters
 from arena_compile.tflite.check import compare
 from arena_compile.tflite.importer import import_model
-from arena_compile.tflite.lowerings import LOWERINGS
+from arena_compile.tflite.lower_sequences import SIGN_BIT
+from arena_compile.tflite.lowerings import DATA_INPUTS, LOWERINGS
 
 BATCH_SIZE = 40  # Models that are compiled as one, since starting the tools takes longest.
 
@@ -54,14 +56,29 @@ def with_operands_as_inputs(name, type, seed):
     return run_reference(case) if case.given else None
 
 
-def find_faults(cases, args):
+def with_extremes(name, type, seed):
+    """The case with infinities, NaNs and the like among its floats, or with a scale far from the usual."""
+    case = Case(name, type, seed)
+    case.title += ", with extremes"
+    data = case.op.inputs[DATA_INPUTS.get(name, 0)]
+    # On these QUANTIZE is undefined, and the sign of a NaN depends on the processor.
+    if type == "float32" and name != "QUANTIZE" and getattr(case.op.options, "fusedActivationFunction", 0) != SIGN_BIT:
+        case.oddities = case.pick([np.inf, -np.inf], [np.nan], [-0.0, 1e-40, -1e-40], [3e38, -3e38])
+    elif data.is_quantized:
+        data.scales = [data.scale * case.pick(1e-3, 1e3)]
+    else:
+        return None
+    return run_reference(case) if case.runs_on_micro() else None
+
+
+def find_faults(cases, settings):
     graph = graphs.Graph.around([case.op for case in cases])
     try:
-        model = frontend.compile_model(import_model(graphs.write([graph]), "batch"), "batch", args)
+        model = frontend.compile_model(import_model(graphs.write([graph]), "batch"), "batch", settings)
     except SystemExit as error:
         if len(cases) == 1:
             return [f"{cases[0].title}: {error}"]
-        return find_faults(cases[: len(cases) // 2], args) + find_faults(cases[len(cases) // 2 :], args)
+        return find_faults(cases[: len(cases) // 2], settings) + find_faults(cases[len(cases) // 2 :], settings)
     results = host.invoke(model, [[values.tobytes() for inputs in call for values in inputs]
                                   for call in zip(*(case.calls for case in cases), strict=True)])
     faults = {}
@@ -91,13 +108,15 @@ def main():
             cases += found
             if type in ("float32", "int8", "bool"):
                 cases += filter(None, (with_operands_as_inputs(name, type, case.seed) for case in found))
+            if not MAKERS[name].__module__.endswith("movement"):
+                cases += filter(None, (with_extremes(name, type, case.seed) for case in found))
             faults += [] if found else [f"{name} on {type}: no interpreter runs it"]
     with tempfile.TemporaryDirectory() as scratch:
-        vars(args).update(output=Path(scratch), target=None, cpu=None, options="effort=0")
+        settings = Settings(args.plugin, Path(scratch), options="effort=0")
         for num_calls in {len(case.calls) for case in cases}:
             alike = [case for case in cases if len(case.calls) == num_calls]
             for start in range(0, len(alike), BATCH_SIZE):
-                faults += find_faults(alike[start : start + BATCH_SIZE], args)
+                faults += find_faults(alike[start : start + BATCH_SIZE], settings)
     counts = collections.Counter(case.reference.is_micro for case in cases)
     print(*faults, f"{counts[True]} models beside TFLite Micro, {counts[False]} beside TFLite's reference kernels, "
           f"{len(faults)} faults", sep="\n")

@@ -17,6 +17,7 @@ class Case:
         self.is_quantized = type in ("int8", "uint8", "int16")
         # The values that an input may take, where the op is not defined on all.
         self.domains = {}
+        self.oddities = []  # Strewn among the floats that are drawn.
         self.given = {}  # The inputs that have one value.
         self.op = MAKERS[name](self)
 
@@ -79,7 +80,11 @@ class Case:
             low, high = (int(np.clip(end, limits.min, limits.max)) for end in self.domains.get(tensor, (-32768, 32767)))
             values = self.rng.integers(low, high + 1, tensor.shape)
             special = self.rng.choice([low, high, tensor.zero_point], tensor.shape)
-        return np.array(np.where(self.rng.random(tensor.shape) < 0.1, special, values).clip(low, high), tensor.type)
+        values = np.where(self.rng.random(tensor.shape) < 0.1, special, values).clip(low, high)
+        if self.oddities and tensor.is_float:
+            odd = self.rng.choice(self.oddities, tensor.shape)
+            values = np.where(self.rng.random(tensor.shape) < 0.02, odd, values)
+        return np.array(values, tensor.type)
 
     def constant(self, tensor):
         tensor.data = self.values(tensor)
@@ -87,6 +92,9 @@ class Case:
 
     def make(self, inputs, outputs, table=None, **options):
         outputs = outputs if isinstance(outputs, list) else [outputs]
+        # A file may leave out a table whose fields are all zero.
+        if table and not any(map(np.any, options.values())) and self.seed % 2:
+            table = None
         return Op(self.name, inputs, outputs, table and make(f"{table}Options", **options))
 
     def activation(self):

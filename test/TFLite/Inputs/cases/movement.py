@@ -159,6 +159,8 @@ def strided_slice(c):
 @maker("PAD PADV2 MIRROR_PAD")
 def pad(c):
     x, mode = c.tensor(c.shape()), c.pick(0, 1)
+    if c.type == "int16":
+        x.zero_points = [c.pick(0, 300)]
     amounts = [[c.between(0, size - 1 + mode) for _ in "ba"] for size in x.shape]
     inputs, y = [x, integers(amounts)], c.like(x, np.sum(amounts, 1) + x.shape)
     if c.name == "PADV2":
