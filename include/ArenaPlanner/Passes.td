@@ -142,6 +142,7 @@ def ArenaSelectKernels : Pass<"arena-select-kernels", "::mlir::ModuleOp"> {
     `+mve` selects Helium and `+dsp` Arm's DSP extension, through LLVM's
     intrinsics. Where the features name another vector unit, such as `+sse2` or
     `+neon`, the loops are left to LLVM. Any others select portable kernels.
+    Lower the result with `arena-to-llvm`.
   }];
   let options = [
     TextOption<"targetFeatures", "target-features", "",
@@ -155,11 +156,11 @@ def ArenaSelectKernels : Pass<"arena-select-kernels", "::mlir::ModuleOp"> {
 }
 
 def ArenaInstrument : Pass<"arena-instrument", "::mlir::ModuleOp"> {
-  let summary = "Mark where each step of a planned program begins, to profile it";
+  let summary = "Mark where each step of a planned program begins";
   let description = [{
-    Calls `void arena_step(int32_t number)`, which the user defines, before
-    each linalg op and each call of a kernel. A remark for each gives its
-    number, the locations that it comes from, its kernel and its constants.
+    Calls `void arena_step(int32_t number)`, which the user defines, before each
+    linalg op and each call, to profile a program. A remark for each gives JSON
+    with its number, the names in its locations, its callee and its constants.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::func::FuncDialect"
@@ -185,6 +186,16 @@ def ArenaConvertToLLVM : Pass<"arena-convert-to-llvm", "::mlir::ModuleOp"> {
   ];
 }
 
+defvar shrinkOptions = [
+  FlagOption<"ioInArena", "io-in-arena",
+    "Count the arguments and results of public functions towards the peak">,
+  FlagOption<"overlap", "overlap",
+    "Count on arena-plan to give the rows that a loop has consumed to its "
+    "result">,
+  FlagOption<"nestsReductions", "nest-reductions",
+    "Count on arena-nest-reductions to remove accumulators">
+];
+
 def ArenaShrink : Pass<"arena-shrink"> {
   let summary = "Lower the peak memory of linalg on tensors";
   let description = [{
@@ -200,15 +211,7 @@ def ArenaShrink : Pass<"arena-shrink"> {
     concatenations. Other ops, and ops that do not set the peak, stay as they
     are.
   }];
-  let options = [
-    FlagOption<"ioInArena", "io-in-arena",
-      "Count the arguments and results of public functions towards the peak">,
-    FlagOption<"overlap", "overlap",
-      "Count on arena-plan to give the rows that a loop has consumed to its "
-      "result">,
-    FlagOption<"nestsReductions", "nest-reductions",
-      "Count on arena-nest-reductions to remove accumulators">
-  ];
+  let options = shrinkOptions;
   let dependentDialects = tensorDialects;
 }
 
@@ -263,9 +266,10 @@ def ArenaCheckTensors : Pass<"arena-check-tensors", "::mlir::ModuleOp"> {
 }
 
 def ArenaLowerGlobals : Pass<"arena-lower-globals", "::mlir::ModuleOp"> {
-  let summary = "Turn the global tensors of ml_program into memrefs";
+  let summary = "Turn ml_program's globals and TOSA's variables into memrefs";
   let description = [{
-    A loaded tensor keeps its value when the global is stored to.
+    A loaded tensor keeps its value when the global is stored to. A variable
+    without an initial value starts at zero.
   }];
   let dependentDialects = bufferDialects;
 }
@@ -313,8 +317,11 @@ def ArenaCanonicalize : Pass<"arena-canonicalize"> {
 def ArenaFoldConstants : Pass<"arena-fold-constants", "::mlir::ModuleOp"> {
   let summary = "Rearrange constant tensors at compile time";
   let description = [{
-    Weights that are transposed, reversed or padded would otherwise be copied
-    into the arena on each call.
+    Weights that are transposed, reversed, padded or concatenated would
+    otherwise be copied into the arena on each call. Reads dense constants,
+    resources and constant globals. A slice or a reshape is read in place. A
+    broadcast stays, and so does a pad or a concatenation that is over four
+    times as large as what it is made of.
   }];
   let dependentDialects = tensorDialects;
 }
@@ -322,7 +329,8 @@ def ArenaFoldConstants : Pass<"arena-fold-constants", "::mlir::ModuleOp"> {
 def ArenaExposeRows : Pass<"arena-expose-rows", "::mlir::ModuleOp"> {
   let summary = "Rewrite ops into forms that arena-shrink can stream";
   let description = [{
-    Results keep every bit.
+    Replaces each `linalg.softmax` on tensors with MLIR's own decomposition,
+    which keeps every bit.
   }];
   let dependentDialects = !listconcat(tensorDialects,
                                       ["::mlir::math::MathDialect"]);
@@ -331,12 +339,12 @@ def ArenaExposeRows : Pass<"arena-expose-rows", "::mlir::ModuleOp"> {
 def ArenaReorder : Pass<"arena-reorder"> {
   let summary = "Run independent ops on tensors in the order of least peak";
   let description = [{
-    Exact for small blocks, and within a step budget for large ones.
+    Finds the order that keeps the fewest bytes live: exactly for small blocks,
+    and within a step budget for large ones. A block keeps its order unless
+    `arena-shrink` predicts a lower peak for the new one. No op moves past one
+    with a side effect.
   }];
-  let options = [
-    FlagOption<"ioInArena", "io-in-arena",
-      "Count the arguments and results of public functions towards the peak">
-  ];
+  let options = shrinkOptions;
   let dependentDialects = tensorDialects;
 }
 

@@ -37,10 +37,9 @@ static void addStepsToMemRefs(OpPassManager &passes,
   passes.addPass(createArenaFoldConstants());
   if (shrink) {
     passes.addPass(createArenaExposeRows());
-    passes.addPass(createArenaReorder({options.ioInArena}));
-    passes.addPass(createArenaShrink(
-        {options.ioInArena, options.overlap && options.addressing != "offsets",
-         /*nestsReductions=*/true}));
+    bool overlap = options.overlap && options.addressing != "offsets";
+    passes.addPass(createArenaReorder({options.ioInArena, overlap, /*nestsReductions=*/true}));
+    passes.addPass(createArenaShrink({options.ioInArena, overlap, /*nestsReductions=*/true}));
   }
   passes.addPass(createArenaNestReductions());
   passes.addPass(createArenaBufferize());
