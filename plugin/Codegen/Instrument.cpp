@@ -1,11 +1,13 @@
+//===- Instrument.cpp - Marks the steps of a program, to profile it -------===//
+
 #include "ArenaPlanner/Passes.h"
+#include "Support/Compat.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/JSON.h"
 
 namespace mlir::arena {
 #define GEN_PASS_DEF_ARENAINSTRUMENT
@@ -13,10 +15,79 @@ namespace mlir::arena {
 } // namespace mlir::arena
 
 using namespace mlir;
+using namespace mlir::arena;
+
+constexpr StringLiteral kStepFunction = "arena_step";
+
+/// The names in the locations of `step` and of the ops in it.
+static llvm::json::Array getPlaceNames(Operation *step) {
+  SetVector<StringRef> names;
+  step->walk([&](Operation *op) {
+    op->getLoc()->walk([&](Location place) {
+      if (auto named = dyn_cast<NameLoc>(place))
+        names.insert(named.getName());
+      return WalkResult::advance();
+    });
+  });
+  return llvm::json::Array(llvm::map_range(
+      names, [](StringRef name) { return llvm::json::fixUTF8(name); }));
+}
+
+/// The globals that `step` reads, through any views and pointers.
+static llvm::json::Array getGlobalNames(Operation *step) {
+  SetVector<Value> used;
+  step->walk([&](Operation *op) { used.set_union(op->getOperands()); });
+  llvm::json::Array names;
+  for (size_t i = 0; i != used.size(); ++i) {
+    Operation *source = used[i].getDefiningOp();
+    if (!source || used[i].getType().isIntOrIndexOrFloat())
+      continue;
+    if (auto global = dyn_cast<memref::GetGlobalOp>(source))
+      names.push_back(llvm::json::fixUTF8(global.getName()));
+    used.set_union(source->getOperands());
+  }
+  return names;
+}
 
 namespace {
 struct InstrumentPass : arena::impl::ArenaInstrumentBase<InstrumentPass> {
-  using Base::Base;
-  void runOnOperation() override {}
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    if (Operation *taken = module.lookupSymbol(kStepFunction)) {
+      emitError(taken->getLoc())
+          << "arena-instrument needs the name '" << kStepFunction << "'";
+      return signalPassFailure();
+    }
+    SmallVector<Operation *> steps;
+    module.walk<WalkOrder::PreOrder>([&](Operation *op) {
+      auto call = dyn_cast<func::CallOp>(op);
+      if (call ? call.getCallee().starts_with("llvm.")
+               : op->getName().getDialectNamespace() != "linalg")
+        return op != module && op->hasTrait<OpTrait::SymbolTable>()
+                   ? WalkResult::skip()
+                   : WalkResult::advance();
+      steps.push_back(op);
+      return WalkResult::skip();
+    });
+
+    auto builder = OpBuilder::atBlockEnd(module.getBody());
+    auto mark =
+        create<func::FuncOp>(builder, module.getLoc(), kStepFunction,
+                             builder.getFunctionType(builder.getI32Type(), {}));
+    mark.setPrivate();
+    for (auto [number, step] : llvm::enumerate(steps)) {
+      builder.setInsertionPoint(step);
+      Value argument = create<arith::ConstantOp>(
+          builder, step->getLoc(), builder.getI32IntegerAttr(number));
+      create<func::CallOp>(builder, step->getLoc(), mark, argument);
+      llvm::json::Object facts{{"step", number},
+                               {"names", getPlaceNames(step)},
+                               {"constants", getGlobalNames(step)}};
+      if (auto call = dyn_cast<func::CallOp>(step))
+        facts["callee"] = llvm::json::fixUTF8(call.getCallee());
+      emitRemark(builder.getUnknownLoc())
+          << llvm::formatv("{0}", llvm::json::Value(std::move(facts))).str();
+    }
+  }
 };
 } // namespace

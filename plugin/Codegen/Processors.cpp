@@ -19,6 +19,11 @@ using namespace mlir::arena::kernels;
 using arith::AddIOp, arith::AndIOp, arith::MulIOp, arith::ShLIOp,
     arith::ShRSIOp, arith::ShRUIOp;
 
+static int64_t knob(const char *name, int64_t value) {
+  const char *text = getenv(name);
+  return text ? atoi(text) : value;
+}
+
 //===----------------------------------------------------------------------===//
 // Emitter
 //===----------------------------------------------------------------------===//
@@ -117,9 +122,9 @@ Value Emitter::call(StringRef intrinsic, ValueRange operands) {
 
 BlockShape Processor::getBlock(bool isDense, int64_t pixels) const {
   if (pixels == 1)
-    return {1, isDense ? 4 : 2, 10};
+    return {1, isDense ? 4 : knob("LN1", 2), knob("S1", 10)};
   return isDense ? BlockShape{2, 3, 4}
-                 : BlockShape{4, 1, 9};
+                 : BlockShape{knob("LP", 4), knob("LN", 1), knob("LS", 9)};
 }
 
 SmallVector<Value, 2> Processor::loadStep(Emitter &emit, Address address,
@@ -175,19 +180,19 @@ namespace {
 
 class Thumb1 : public Processor {
   BlockShape getBlock(bool isDense, int64_t /*pixels*/) const override {
-    return isDense ? BlockShape{1, 3, 8}
-                   : BlockShape{1, 2, 9};
+    return isDense ? BlockShape{knob("DP", 1), knob("DN", 3), knob("DS", 8)}
+                   : BlockShape{knob("LP", 1), knob("LN", 2), knob("LS", 9)};
   }
 
   Value pin(Emitter &emit, Value pointer) const override {
-    return emit.hide(pointer, /*keepsOrder=*/true);
+    return emit.hide(pointer, knob("PO", 1));
   }
 
   /// LLVM would finish one sum before the next, and spill what they share.
   Value addStep(Emitter &emit, Value sum, ArrayRef<Value> inputs,
                 ArrayRef<Value> weights) const override {
     return emit.hide(Processor::addStep(emit, sum, inputs, weights),
-                     /*keepsOrder=*/true);
+                     knob("SO", 1));
   }
 
   /// Long multiplication by halves. No partial sum overflows.
@@ -223,8 +228,8 @@ class Dsp : public Processor {
     if (!isDense)
       return Processor::getBlock(isDense, pixels);
     return pixels == 1
-               ? BlockShape{1, 4, 4}
-               : BlockShape{2, 2, 8};
+               ? BlockShape{1, knob("DN1", 4), knob("DS1", 4)}
+               : BlockShape{knob("DP", 2), knob("DN", 2), knob("DS", 8)};
   }
 
   int64_t getStepWidth(int64_t available) const override {
@@ -232,7 +237,7 @@ class Dsp : public Processor {
   }
 
   Value pin(Emitter &emit, Value pointer) const override {
-    return emit.hide(pointer, /*keepsOrder=*/true);
+    return knob("PIN", 1) ? emit.hide(pointer, knob("PO", 1)) : pointer;
   }
 
   /// Widens the even bytes of a word, and the odd ones.
@@ -253,7 +258,7 @@ class Dsp : public Processor {
                 ArrayRef<Value> weights) const override {
     if (inputs.size() == 1)
       return emit.hide(Processor::addStep(emit, sum, inputs, weights),
-                       /*keepsOrder=*/false);
+                       knob("SO", 0));
     for (auto [input, weight] : llvm::zip_equal(inputs, weights))
       sum = emit.call("llvm.arm.smlad", {input, weight, sum});
     return sum;
@@ -286,8 +291,8 @@ class Helium : public Processor {
 
   BlockShape getBlock(bool isDense, int64_t pixels) const override {
     if (isDense)
-      return {1, 4, 10};
-    return {4, pixels == 1 ? 8 : 4, 10};
+      return {knob("DP", 1), knob("DN", 4), knob("DS", 10)};
+    return {knob("LP", 4), pixels == 1 ? knob("LN1", 8) : 4, knob("LS", 10)};
   }
 
   int64_t getStepWidth(int64_t available) const override {
@@ -295,7 +300,7 @@ class Helium : public Processor {
   }
 
   Value pin(Emitter &emit, Value pointer) const override {
-    return emit.hide(pointer, /*keepsOrder=*/true);
+    return knob("PIN", 1) ? emit.hide(pointer, knob("PO", 1)) : pointer;
   }
 
   /// Loads can widen four or eight bytes. Other widths mask the inputs, so that
