@@ -86,7 +86,7 @@ struct ArenaShrinkPass : arena::impl::ArenaShrinkBase<ArenaShrinkPass> {
     DenseMap<Operation *, int64_t> innerPeaks;
     for (Block *block : blocks) {
       Profile profile(*block, innerPeaks,
-                      {ioInArena, false, nestsReductions});
+                      {ioInArena, overlap, nestsReductions});
       Partition partition = partitionBlock(profile);
       int64_t &peak = innerPeaks[block->getParentOp()];
       peak = std::max(peak, partition.peak);
