@@ -68,7 +68,7 @@ void Profile::findLastUses() {
 
 void Profile::countBytes() {
   auto function = dyn_cast<FunctionOpInterface>(block.getParentOp());
-  bool isEntry = function && hasUnseenCallers(function) && !steps.empty();
+  isEntry = function && hasUnseenCallers(function) && !steps.empty();
 
   // Out-parameters, and what is updated in place to become one.
   DenseSet<Value> outputs;
@@ -127,10 +127,12 @@ void Profile::countBytes() {
   }
 }
 
-bool Profile::isConsumable(Value tensor, unsigned position) const {
+bool Profile::mayReplace(Value result, Value tensor) const {
   Value whole = getViewedTensor(tensor);
+  // What leaves the block is stored by a caller, or by the op around it.
   if (!prospects.overlap || !counted.contains(whole) ||
-      getLastUse(whole) > position ||
+      getLastUse(whole) > getPosition(result.getDefiningOp()) ||
+      (!isEntry && getLastUse(result) + 1 >= steps.size()) ||
       getTensorBytes(whole.getType()) != getTensorBytes(tensor.getType()))
     return false;
   auto argument = dyn_cast<BlockArgument>(whole);

@@ -62,19 +62,23 @@ public:
   /// Such a tensor counts as no bytes, so it is overwritten wherever it can be.
   OpOperand *findDynamicOverwritable(unsigned position) const;
 
-  /// Whether a loop that ends at `position` may give the bytes of `tensor`
-  /// away as it reads them.
-  bool isConsumable(Value tensor, unsigned position) const;
+  /// Whether a loop that computes `result` may give it the bytes of `tensor`,
+  /// as it reads them.
+  bool mayReplace(Value result, Value tensor) const;
+
+  /// The position of the last use of `tensor` or of a view of it.
+  unsigned getLastUse(Value tensor) const;
 
 private:
   bool isDyingTemporary(Value tensor, unsigned position) const;
-  unsigned getLastUse(Value tensor) const;
   void findLastUses();
   void countBytes();
   OpOperand *findOverwritable(unsigned position) const;
 
   Block &block;
   Prospects prospects;
+  /// Whether the block is in a function that is called from outside.
+  bool isEntry = false;
   std::vector<Step> steps;
   DenseMap<Operation *, unsigned> positions;
   /// Includes the uses of a tensor's views.

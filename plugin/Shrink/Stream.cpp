@@ -118,13 +118,13 @@ bool StreamBuilder::grow() {
 
   // The results of one op have one shape, and are computed together.
   Request all;
-  int64_t overlap = 0;
+  Overlap ifWhole = overlap;
   for (Value result : current().op->getResults()) {
     auto found = requests.find(result);
     if (found == requests.end())
       continue;
     const Request &request = found->second;
-    overlap = std::max(overlap, getOverlap(result, request));
+    tryOverlap(result, request, ifWhole);
     all.demands.append(request.demands);
     all.numUses += request.numUses;
     all.isNeededWhole |= request.isNeededWhole;
@@ -132,7 +132,7 @@ bool StreamBuilder::grow() {
   }
   if (!tryAdd(std::move(all))) {
     keptBytes += current().resultBytes + current().innerBytes;
-    overlapBytes = std::max(overlapBytes, overlap);
+    overlap = ifWhole;
   }
   return true;
 }
@@ -362,22 +362,22 @@ static int64_t getRowStride(Value tensor, unsigned dim) {
          ShapedType::getNumElements(getShapeOf(tensor).take_front(dim + 1));
 }
 
-/// How many bytes the root's result can take from `tensor`, if that exists
-/// whole. The result lies below it, by as much as it ever runs ahead.
-int64_t StreamBuilder::getOverlap(Value tensor, const Request &request) const {
+/// The root's result must lie below `tensor` by as much as it ever runs ahead.
+void StreamBuilder::tryOverlap(Value tensor, const Request &request,
+                               Overlap &largest) const {
   const Profile::Step &step = *members.front().step;
   const Stage &stage = *members.front().stage;
   if (!stage.dim || request.demands.empty() || step.op->getNumResults() != 1 ||
-      !profile.isConsumable(tensor, root.position) ||
+      !profile.mayReplace(step.op->getResult(0), tensor) ||
       readWhole.contains(getViewedTensor(tensor)))
-    return 0;
+    return;
   int64_t firstStepEnd =
       step.resultBytes - getRowStride(step.op->getResult(0), *stage.dim) *
                              (stage.numRows - stage.rowsPerStep);
   int64_t lead = 0;
   for (const Demand &demand : request.demands) {
     if (demand.isGathered)
-      return 0;
+      return;
     auto getConsumed = [&](int64_t tick) {
       return getRowStride(tensor, demand.dim) *
              std::min(getFirstRowFrom(demand, tick), getShapeOf(tensor)[demand.dim]);
@@ -385,16 +385,22 @@ int64_t StreamBuilder::getOverlap(Value tensor, const Request &request) const {
     lead = std::max({lead, firstStepEnd - getConsumed(stage.clock.start),
                      step.resultBytes - getConsumed(stage.getLastTick())});
   }
-  return std::clamp<int64_t>(step.resultBytes - lead, 0,
-                             getTensorBytes(tensor.getType()));
+  int64_t bytes =
+      std::min(step.resultBytes - lead, getTensorBytes(tensor.getType()));
+  if (bytes > largest.bytes)
+    largest = {tensor, lead, bytes};
+}
+
+Overlap StreamBuilder::getOverlap() const {
+  Overlap largest = overlap;
+  for (const auto *open : {&requests, &argumentRequests})
+    for (const auto &[tensor, request] : *open)
+      tryOverlap(tensor, request, largest);
+  return largest;
 }
 
 int64_t StreamBuilder::getPeak() const {
-  int64_t overlap = overlapBytes;
-  for (const auto *open : {&requests, &argumentRequests})
-    for (const auto &[tensor, request] : *open)
-      overlap = std::max(overlap, getOverlap(tensor, request));
-  return current().liveIn + keptBytes + mostHeldBytes - overlap;
+  return current().liveIn + keptBytes + mostHeldBytes;
 }
 
 bool StreamBuilder::isEfficient() const {

@@ -19,6 +19,8 @@
 #include "Shrink/Profile.h"
 #include "Shrink/Schedule.h"
 
+#include "llvm/ADT/MapVector.h"
+
 namespace mlir::arena::shrink {
 
 struct Member {
@@ -42,6 +44,14 @@ struct Root {
   bool keepsPaddedWindows = true;
 };
 
+/// The root's result may lie `lead` bytes below a tensor that the loop
+/// consumes, and so share `bytes` with it.
+struct Overlap {
+  Value tensor;
+  int64_t lead = 0;
+  int64_t bytes = 0;
+};
+
 /// The ways to split the op at `position` that are worth trying.
 SmallVector<Root> getRoots(const Profile &profile, unsigned position);
 
@@ -60,6 +70,8 @@ public:
   unsigned getNumMembers() const { return members.size(); }
   /// The most bytes live from there to the root.
   int64_t getPeak() const;
+  /// The largest, which the peak does not allow for.
+  Overlap getOverlap() const;
   /// Whether the pieces are large enough to hide the cost of the loop.
   bool isEfficient() const;
   bool keepsPaddedWindow() const { return hasPaddedWindow; }
@@ -87,7 +99,7 @@ private:
   void keepRing(const Stage &stage, ArrayRef<Demand> demands);
   void holdRows(const Demand &demand);
   int64_t getRowBytes(unsigned dim) const;
-  int64_t getOverlap(Value tensor, const Request &request) const;
+  void tryOverlap(Value tensor, const Request &request, Overlap &largest) const;
 
   const Profile::Step &current() const { return profile.getSteps()[begin]; }
 
@@ -98,14 +110,14 @@ private:
   SmallVector<Member, 0> members;
   /// For the results of ops that could still join, and for the arguments of the
   /// block.
-  DenseMap<Value, Request> requests, argumentRequests;
+  llvm::SmallMapVector<Value, Request, 4> requests, argumentRequests;
   /// What some member reads other than by rows, without its views.
   DenseSet<Value> readWhole;
   /// The last epilogue that was added, if its layer could follow it.
   const Profile::Step *epilogue = nullptr;
   bool hasPaddedWindow = false;
-  /// The most bytes that the root can take from a tensor with no open request.
-  int64_t overlapBytes = 0;
+  /// The largest with a tensor whose request is no longer open.
+  Overlap overlap;
   /// Bytes that are live during the whole loop.
   int64_t keptBytes = 0;
   /// Bytes of short-lived rows, by distance from the root, and their maximum.
