@@ -352,14 +352,14 @@ class Builder:
         if min(slack, default=0) < 0:
             raise Unsupported("a slice is out of bounds")
         offsets = (most and self.to_index(clip(start, 0, most)) for start, most in zip(starts, slack, strict=True))
-        return f"{self.name(x)}[{join(offsets)}] [{join(shape)}] [{join([1] * len(shape))}]"
+        return f"[{join(offsets)}] [{join(shape)}] [{join([1] * len(shape))}]"
 
     def read_window(self, x: Tensor, starts: Sequence[Scalar], shape: Sequence[int]) -> Tensor:
-        return self.define(x.type, shape,
-                           f"tensor.extract_slice {self.locate_window(x, starts, shape)} : {tensor_type(x)} to")
+        window = self.name(x) + self.locate_window(x, starts, shape)
+        return self.define(x.type, shape, f"tensor.extract_slice {window} : {tensor_type(x)} to")
 
     def write_window(self, piece: Tensor, x: Tensor, starts: Sequence[Scalar]) -> Tensor:
-        window = self.locate_window(x, starts, piece.shape)
+        window = self.name(x) + self.locate_window(x, starts, piece.shape)
         return self.define(x.type, x.shape,
                            f"tensor.insert_slice {self.name(piece)} into {window} : {tensor_type(piece)} into")
 

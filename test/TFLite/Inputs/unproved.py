@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
+import numpy as np
 from cases import Case
 
 from arena_compile.tflite import graphs
+from arena_compile.tflite.builder import constant
 from arena_compile.tflite.importer import import_model
 
 
@@ -49,6 +51,7 @@ def main():
     report("CONCATENATION", "int8", {0: lambda inputs: replace(inputs[0], scales=[1])})
     report("ADD_N", "int8", {0: lambda inputs: replace(inputs[0], scales=[1])})
     report("ADD", "int32", fusedActivationFunction=1)
+    report("FULLY_CONNECTED", "int16", {2: lambda inputs: constant(np.ones(inputs[1].shape[0], "int16"))})
     report("TRANSPOSE", "int8", {1: lambda inputs: replace(inputs[1], data=None)})
 
 

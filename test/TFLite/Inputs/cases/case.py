@@ -98,7 +98,8 @@ class Case:
         return Op(self.name, inputs, outputs, table and make(f"{table}Options", **options))
 
     def activation(self):
-        return {"fusedActivationFunction": 0 if self.type in ("int32", "int64") else self.pick(0, 0, 1, 2, 3)}
+        is_refused = (self.name, self.type) == ("ADD", "int32")
+        return {"fusedActivationFunction": 0 if is_refused else self.pick(0, 0, 1, 2, 3, self.pick(4, 5))}
 
 
 def integers(values, type="int32"):

@@ -25,7 +25,8 @@ def weighted(c, x, shape, axis, output_shape):
             c.domains[weights] = (-127, 127)
         if (c.name, c.type, count) == ("FULLY_CONNECTED", "int8", 1):
             weights.zero_points = [c.pick(0, 7)]
-        wide = c.pick("int64", "int32") if c.name in ("CONV_2D", "FULLY_CONNECTED") else "int64"
+        narrow = {"CONV_2D": "int32", "FULLY_CONNECTED": "int32", "TRANSPOSE_CONV": "int16"}
+        wide = c.pick("int64", narrow.get(c.name, "int64"))
         bias = Tensor(wide if c.type == "int16" else "int32", (channels,), scales * x.scale, [0] * count)
         c.domains[bias] = (-3000, 3000)
         span = float(x.scale) * 2 ** np.iinfo(c.type).bits * np.sqrt(np.prod(shape) / channels)
