@@ -1,0 +1,24 @@
+// RUN: %arena-opt %s -p 'builtin.module(arena-expose-rows)' | FileCheck %s
+
+// The quotient goes where the program wants it.
+// CHECK-LABEL: func @softmax(
+// CHECK-NOT:     linalg.softmax
+// CHECK:         math.exp
+// CHECK:         %[[Y:.*]] = linalg.generic {{.*}} outs(%arg1 : tensor<?x8xf32>)
+// CHECK-NEXT:    ^bb0
+// CHECK-NEXT:      arith.divf
+// CHECK:         return %[[Y]]
+func.func @softmax(%x: tensor<?x8xf32>, %out: tensor<?x8xf32>) -> tensor<?x8xf32> {
+  %y = linalg.softmax dimension(1) ins(%x : tensor<?x8xf32>) outs(%out : tensor<?x8xf32>) -> tensor<?x8xf32>
+  return %y : tensor<?x8xf32>
+}
+
+// CHECK-LABEL:   func @no_decomposition(
+// CHECK-COUNT-3:   linalg.softmax
+func.func @no_decomposition(%m: memref<8xf32>, %i: tensor<8xi32>, %x: tensor<?xf32>, %out: tensor<8xf32>)
+    -> (tensor<8xi32>, tensor<8xf32>) {
+  linalg.softmax dimension(0) ins(%m : memref<8xf32>) outs(%m : memref<8xf32>)
+  %0 = linalg.softmax dimension(0) ins(%i : tensor<8xi32>) outs(%i : tensor<8xi32>) -> tensor<8xi32>
+  %1 = linalg.softmax dimension(0) ins(%x : tensor<?xf32>) outs(%out : tensor<8xf32>) -> tensor<8xf32>
+  return %0, %1 : tensor<8xi32>, tensor<8xf32>
+}
