@@ -1,5 +1,6 @@
 target_sources(ArenaPlannerObjects PRIVATE
   ExposeRows.cpp
   FoldConstants.cpp
+  Orders.cpp
   Reorder.cpp
 )
