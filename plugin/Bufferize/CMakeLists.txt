@@ -1,4 +1,5 @@
 target_sources(ArenaPlannerObjects PRIVATE
+  Accesses.cpp
   AliasSets.cpp
   BoundedResults.cpp
   BufferizePass.cpp
