@@ -106,7 +106,7 @@ def spell_number(type: Type, token: str) -> str:
 
 class Reader:
     def __init__(self, line: str):
-        self.tokens = ["", *reversed(TOKEN.findall(line))]
+        self.tokens: list[str] = ["", *reversed(TOKEN.findall(line))]
 
     def peek(self) -> str:
         return self.tokens[-1]
