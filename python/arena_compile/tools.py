@@ -62,6 +62,7 @@ def find_llvm() -> Path:
 def describe_failure(done: subprocess.CompletedProcess[bytes]) -> str:
     """A tool's first error, without the IR that it quotes."""
     tool, text = Path(done.args[0]).name, done.stderr.decode(errors="replace").strip()
+    text = re.sub(r'loc\(".*?"\): ', "", text)
     if error := re.search(r"(?:error: |ERROR: |(?=undefined reference|Failed to load))(.+)", text):
         return f"{show(error[1][:500])} ({tool})"
     if done.returncode < 0:
