@@ -17,7 +17,7 @@ def conform(b: Builder, values: list[Tensor], wanted: list[Tensor]) -> list[Tens
     return [b.reshape(value, tensor.shape) for value, tensor in zip(values, wanted)]
 
 
-def test(b: Builder, condition: Tensor) -> str:
+def extract_condition(b: Builder, condition: Tensor) -> str:
     require((condition.type, condition.size) == ("bool", 1), "its condition must be one bool")
     return str(b.extract(b.reshape(condition, ())).name)
 
@@ -34,7 +34,8 @@ def define_results(b: Builder, tensors: list[Tensor], text: str) -> list[Tensor]
 
 
 def lower_if(b: Builder, op: Op, call: Call) -> list[Tensor]:
-    results = define_results(b, op.outputs, f"scf.if {test(b, op.inputs[0])} -> ({join(map(tensor_type, op.outputs))}) {{")
+    types = join(map(tensor_type, op.outputs))
+    results = define_results(b, op.outputs, f"scf.if {extract_condition(b, op.inputs[0])} -> ({types}) {{")
     branches = [(op.options.thenSubgraphIndex, "} else {"), (op.options.elseSubgraphIndex, "}")]
     for number, ending in branches:
         b.lines += [f"scf.yield {operands(b, conform(b, call(number, op.inputs[1:]), results))}", ending]
@@ -55,7 +56,7 @@ def lower_while(b: Builder, op: Op, call: Call, body: Graph) -> list[Tensor]:
     types = join(map(tensor_type, starts))
     arguments = join(f"{b.name(inner)} = {b.name(outer)}" for inner, outer in zip(tested, conform(b, starts, starts)))
     results = define_results(b, starts, f"scf.while ({arguments}) : ({types}) -> ({types}) {{")
-    goes_on = test(b, call(op.options.condSubgraphIndex, with_the_rest(tested))[0])
+    goes_on = extract_condition(b, call(op.options.condSubgraphIndex, with_the_rest(tested))[0])
     b.lines += [f"scf.condition({goes_on}) {operands(b, tested)}", f"}} do {{ ^bb0({b.declare(current)}):"]
     updated = call(op.options.bodySubgraphIndex, with_the_rest(current))
     b.lines += [f"scf.yield {operands(b, conform(b, [updated[index] for index in carried], starts))}", "}"]

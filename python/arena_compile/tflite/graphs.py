@@ -183,7 +183,7 @@ def read_tensor(tensor: Any, model: Any, file: bytes) -> Tensor:
         result.flaw = "a scale is not finite"
     elif tensor.sparsity:
         result.data = densify(np.frombuffer(raw, result.type), tensor.sparsity, shape)
-    elif raw and not result.is_variable or 0 in shape:
+    elif (raw and not result.is_variable) or 0 in shape:
         result.data = np.frombuffer(raw, result.type, result.size).reshape(shape)
     return result
 

@@ -59,8 +59,9 @@ class Definition(Function):
 
     def format(self) -> list[str]:
         state, views = self.variables.declare()
+        results = join(map(tensor_type, self.outputs))
         ending = f'return {operands(self.b, self.outputs)} loc("an output")'
-        return [f"func.func @{self.name}({join(self.parameters + state)}) -> ({join(map(tensor_type, self.outputs))}) {{",
+        return [f"func.func @{self.name}({join(self.parameters + state)}) -> ({results}) {{",
                 *self.b.constants, *views, *self.b.lines, ending, f'}} loc("{self.name}")']
 
 
@@ -71,7 +72,7 @@ def import_model(file: bytes, name: str) -> Source:
     definitions, refusals = [], []
     for number, keys in graphs.list_signatures(module.graphs):
         graph = module.graphs[number]
-        function = name_function(f"{name}_invoke", keys.key or b"" if signatures else b"",
+        function = name_function(f"{name}_invoke", (keys.key or b"") if signatures else b"",
                                  [other.function for other in signatures])
         signatures.append(Signature(function, keys.key, [x.describe(keys.inputs.get(x)) for x in graph.inputs],
                                     [x.describe(keys.outputs.get(x)) for x in graph.outputs]))

@@ -45,7 +45,8 @@ def custom():
     x, turned, scaled, total, y = int32(2, 3), int32(3, 2), int32(3, 2), int32(), int32(3, 2)
     return [Graph([
         Op("TRANSPOSE", [x, constant(np.int32([1, 0]))], [turned]),
-        Op("CUSTOM", [turned, None, constant(np.int32([10, 100]))], [scaled], custom_code="my.Op", custom_options=b"\7"),
+        Op("CUSTOM", [turned, None, constant(np.int32([10, 100]))], [scaled], custom_code="my.Op",
+           custom_options=b"\7"),
         Op("CUSTOM", [scaled, int32(1, is_variable=True)], [total], custom_code="MY-OP"),
         Op("ADD", [scaled, total], [y], make("AddOptions")),
     ], [x], [y])]
