@@ -45,6 +45,7 @@ private:
   void createFrames(unsigned index);
   unsigned getPool(Pool pool);
   Pool getPoolOf(const SlotRequest &slot, unsigned index);
+  SmallVector<unsigned> getTierPools(unsigned procedure);
   FramePart &getPart(unsigned frame, unsigned pool);
   void addSlots(unsigned procedure);
   void inheritPins(unsigned procedure, const CallFacts &call);
@@ -138,6 +139,17 @@ Pool LayoutBuilder::getPoolOf(const SlotRequest &slot, unsigned index) {
   return pool;
 }
 
+/// They are made together, since parts are filled in the order of their pools.
+SmallVector<unsigned> LayoutBuilder::getTierPools(unsigned procedure) {
+  SmallVector<unsigned> pools;
+  Pool pool = getPoolOf({}, procedure);
+  for (unsigned tier : llvm::seq<unsigned>(settings.tiers.size())) {
+    pool.tier = tier;
+    pools.push_back(getPool(pool));
+  }
+  return pools;
+}
+
 FramePart &LayoutBuilder::getPart(unsigned frame, unsigned pool) {
   SmallVectorImpl<FramePart> &parts = layout.frames[frame].parts;
   auto *part = llvm::partition_point(
@@ -167,6 +179,12 @@ void LayoutBuilder::addSlots(unsigned procedure) {
                            slot.pin};
     if (!settings.tiers.empty() && !slot.memorySpace &&
         !slot.isWorkgroupMemory) {
+      if (slot.pin) {
+        unsigned last = getTierPools(procedure).back();
+        pins.add(own.frames[slot.scope], last, tenant, buffer);
+        addTenant(getPart(own.frames[slot.scope], last), tenant, buffer);
+        continue;
+      }
       candidates[own.frames[slot.scope]].push_back(
           {tenant, std::move(buffer),
            llvm::SaturatingMultiply(slot.traffic, frequencies[procedure])});
@@ -366,13 +384,9 @@ LogicalResult LayoutBuilder::packFrame(unsigned procedure, unsigned scope) {
     return (APInt(128, a.traffic) * std::max<uint64_t>(b.buffer.size, 1))
         .ugt(APInt(128, b.traffic) * std::max<uint64_t>(a.buffer.size, 1));
   });
-  if (!rest.empty()) {
-    Pool pool = getPoolOf({}, procedure);
-    for (unsigned tier : llvm::seq<unsigned>(settings.tiers.size())) {
-      pool.tier = tier;
-      getPart(frame, getPool(pool));
-    }
-  }
+  if (!rest.empty())
+    for (unsigned pool : getTierPools(procedure))
+      getPart(frame, pool);
 
   SmallVectorImpl<FramePart> &parts = layout.frames[frame].parts;
   if (failed(pins.check(frame)))

@@ -77,8 +77,9 @@ static LogicalResult checkStateIsKept(const Facts &facts,
     unsigned number = cast<BlockArgument>(site.value).getArgNumber();
     auto owner =
         cast<FunctionOpInterface>(facts.program.procedures[site.procedure].op);
-    if (facts.procedures[site.procedure].parameters[number].isWritten &&
-        !owner.getArgAttr(number, kResultArgumentAttrName))
+    if (owner.getArgAttr(number, kStateAttrName) ||
+        (facts.procedures[site.procedure].parameters[number].isWritten &&
+         !owner.getArgAttr(number, kResultArgumentAttrName)))
       return emitError(site.value.getLoc())
              << "io-in-arena cannot keep argument " << number
              << " between calls, because other entry functions share the "

@@ -20,6 +20,8 @@ constexpr StringLiteral kWritableAttrName = "bufferization.writable";
 /// Within `arena-pipeline`, which sets that on more arguments: the program
 /// itself declares this one not to be writable.
 constexpr StringLiteral kReadOnlyMark = "arena.read_only";
+/// On a port: it is kept from call to call, whatever this function does to it.
+constexpr StringLiteral kStateAttrName = "arena.state";
 /// On a port: the number of the argument whose shape it holds.
 constexpr StringLiteral kShapeOfAttrName = "arena.shape_of";
 /// On a slot of dynamic shape: the most bytes that it spans.

@@ -305,13 +305,15 @@ void LifetimeSolver::finishArgument(const Node &node, const Site &site,
   // The caller writes a port before the entry, and reads it after the return.
   auto function = cast<FunctionOpInterface>(procedure.op);
   unsigned number = cast<BlockArgument>(node.value).getArgNumber();
-  bool isResult = bool(function.getArgAttr(number, kResultArgumentAttrName));
+  bool isState = bool(function.getArgAttr(number, kStateAttrName));
+  bool isResult =
+      !isState && function.getArgAttr(number, kResultArgumentAttrName);
   auto writable =
       function.getArgAttrOfType<BoolAttr>(number, kWritableAttrName);
   bool &isWritten = result.parameters[number].isWritten;
   isWritten = node.demands.escape || node.demands.isLent ||
               hasUse(node.value, context.symbols, mayWrite);
-  bool isKept = isResult || isWritten || node.demands.results ||
+  bool isKept = isState || isResult || isWritten || node.demands.results ||
                 (writable && !writable.getValue());
   lifetime = Lifetime(
       Segment{isResult ? hull.begin : 0, isKept ? result.duration : hull.end});

@@ -114,7 +114,10 @@ static LogicalResult readPin(Site &site, const Settings &settings) {
       (number.getValue().isNegative() && !number.getType().isUnsignedInteger()))
     return fail() << "must be a number of bytes, such as 512 : i64, but is "
                   << attribute;
-  bool hasTiers = !settings.tiers.empty() &&
+  // State goes to the last tier.
+  bool isState =
+      site.kind == Site::Port && getArgumentAttr(site, kStateAttrName);
+  bool hasTiers = !settings.tiers.empty() && !isState &&
                   !cast<BaseMemRefType>(site.value.getType()).getMemorySpace();
   if (settings.isTyped() || hasTiers)
     return fail() << "does not say which arena it means, of those that "

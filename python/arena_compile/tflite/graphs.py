@@ -68,7 +68,7 @@ class Tensor:
 
     @property
     def nbytes(self) -> int:
-        return self.size * np.dtype(self.type).itemsize
+        return self.size * int(np.dtype(self.type).itemsize)
 
     def describe(self, key: bytes | None = None) -> Value:
         scales, zero_points = (self.scales, self.zero_points) if self.is_quantized else ((), ())

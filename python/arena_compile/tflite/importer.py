@@ -4,23 +4,13 @@ import re
 from dataclasses import replace
 
 from arena_compile.interface import Signature, Source, name_function, quote
-from arena_compile.tflite import (
-    graphs,
-    lower_elementwise,
-    lower_layers,
-    lower_movement,
-    lower_reductions,
-    lower_resizing,
-)
+from arena_compile.tflite import graphs
 from arena_compile.tflite.builder import join, tensor_type
 from arena_compile.tflite.control_flow import operands
 from arena_compile.tflite.custom import CustomOps
 from arena_compile.tflite.functions import Function, Module
 from arena_compile.tflite.graphs import MISFITS, Graph, Tensor
 from arena_compile.tools import Error
-
-# Importing these fills the table of lowerings.
-FAMILIES = (lower_elementwise, lower_layers, lower_movement, lower_reductions, lower_resizing)
 
 
 def to_string(text: str) -> str:

@@ -107,5 +107,4 @@ class State:
                       f"{variable.buffer} = memref.view %state[{variable.buffer}_offset][] "
                       f": {type} to {memref_type(variable)}"]
             offset += variable.nbytes
-        marks = "arena.offset = 0 : i64, arena.state, bufferization.writable = false"
-        return [f'%state: {type} {{{marks}}} loc("state")'] if lines else [], lines
+        return [f'%state: {type} {{arena.state, arena.offset = 0 : i64}} loc("state")'] if lines else [], lines
