@@ -24,7 +24,10 @@
 #include "Interfaces/Aliasing.h"
 #include "Interfaces/Deallocation.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/Support/Debug.h"
 #include "llvm/Support/SaveAndRestore.h"
+
+#define DEBUG_TYPE "arena-plan"
 
 using namespace mlir;
 using namespace mlir::arena;
@@ -93,10 +96,12 @@ private:
 /// The buffer is defined in `home`.
 Reach OverlapFinder::getReach(OpOperand &use, Region *home) {
   Operation *op = use.getOwner();
-  // A slot whose address matters takes part in no overlap.
-  if (dead.isDead(use) || onlyDescribes(use) || takesAddress(op) ||
+  if (dead.isDead(use) || onlyDescribes(use) ||
       isPlainFree(op, program.trustedDialects) || isConditionalDealloc(op))
     return Reach::Nothing;
+  // If the address is used, the slot takes part in no overlap anyway.
+  if (takesAddress(op))
+    return Reach::Buffer;
   if (op->hasTrait<OpTrait::IsTerminator>() || !getMergeTargets(use).empty())
     return Reach::Unseen;
   for (Region *region = op->getParentRegion(); region != home;
@@ -208,6 +213,10 @@ void OverlapFinder::addOverlaps(ArrayRef<SweptSlot> swept,
       for (auto [high, low] : llvm::zip_equal(producer.highs, consumed.lows))
         lead = std::max(lead, high - low);
       steps += producer.highs.size() / kTicksPerStep;
+      LLVM_DEBUG(llvm::dbgs()
+                 << "slot " << producer.slot << " of " << lower.footprint.size
+                 << " bytes leads slot " << consumed.slot << " of "
+                 << upper.footprint.size << " by " << lead << "\n");
       if (lead >= int64_t(lower.footprint.size))
         continue;
       // Of two loops in a nest, either may prove more.

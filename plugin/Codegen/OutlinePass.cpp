@@ -175,7 +175,11 @@ static bool usesDistinctViews(Operation *nest, const NestInputs &inputs,
     SmallVector<Value> views;
     for (Value view : inputs.used) {
       Value source = view;
-      while (source && inputs.repeated.contains(source.getDefiningOp()))
+      // Views can form a cycle in an unreachable block.
+      for (size_t left = inputs.repeated.size();
+           left != 0 && source &&
+           inputs.repeated.contains(source.getDefiningOp());
+           --left)
         source = getViewSource(source);
       if (source == buffer)
         views.push_back(view);

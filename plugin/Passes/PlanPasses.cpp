@@ -130,6 +130,7 @@ struct UpstreamPlannerPass
     options.arenaMode = arenaMode;
     options.algorithm = algorithm;
     options.tail = "false";
+    options.overlap = false;
     FailureOr<PlanningRun> run = PlanningRun::start(getOperation(), options);
     if (failed(run))
       return signalPassFailure();

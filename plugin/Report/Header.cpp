@@ -95,6 +95,12 @@ void HeaderWriter::definePorts(StringRef stem, const Arena &arena) {
     os << "\n/* Argument " << port.argument << " of "
        << quoteInComment(port.function) << ": an "
        << (port.isOutput ? "output" : "input") << ".";
+    if (!port.isOutput && llvm::any_of(arena.ports, [&](const Port &other) {
+          return other.isOutput && other.function == port.function &&
+                 std::max(port.offset, other.offset) <
+                     std::min(port.offset + port.size, other.offset + other.size);
+        }))
+      os << "\n   An output overwrites it.";
     if (port.shapeOf)
       os << "\n   One int64_t for each dimension of what argument "
          << *port.shapeOf << " holds, densely and in row-major order.";

@@ -8,7 +8,8 @@ target_link_libraries(ArenaPlannerPackingFixtures PUBLIC
 find_package(GTest QUIET)
 if(GTest_FOUND)
   add_executable(packing-tests EXCLUDE_FROM_ALL
-    CliqueTest.cpp PackTest.cpp PinTest.cpp PropertyTest.cpp VerifyTest.cpp)
+    CliqueTest.cpp OverlapTest.cpp PackTest.cpp PinTest.cpp PropertyTest.cpp
+    VerifyTest.cpp)
   arena_planner_flags(packing-tests)
   target_link_libraries(packing-tests PRIVATE
     ArenaPlannerPackingFixtures GTest::gtest_main)

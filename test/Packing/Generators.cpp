@@ -236,4 +236,37 @@ Buffers generate(llvm::StringRef family, int64_t count, uint64_t seed) {
   llvm_unreachable("unknown family");
 }
 
+std::vector<Buffer> generateStreams(int64_t numLoops, Dice &dice,
+                                    llvm::SmallVectorImpl<Overlap> &overlaps) {
+  constexpr int64_t kRows = 32, kPoints = 16;
+  int64_t row = 16 * dice.roll(16, 64);
+  std::vector<Buffer> buffers = {makeBuffer(0, 1, kRows * row, 4)};
+  unsigned input = 0;
+  for (int64_t loop = 0; loop < numLoops; ++loop) {
+    int64_t begin = 1 + loop * kPoints, end = begin + kPoints;
+    bool isNeededAgain = row < 400 && dice.roll(0, 1) == 0;
+    buffers[input].lifetime[0].end = end + (isNeededAgain ? 1 : 0);
+    int64_t delay = 0;
+    auto produce = [&](Buffer buffer, int64_t lead) {
+      if (!isNeededAgain)
+        overlaps.push_back({unsigned(buffers.size()), input, lead});
+      buffers.push_back(std::move(buffer));
+    };
+    for (int64_t stage = dice.roll(0, 5); stage != 0; --stage) {
+      int64_t ring = 3 * 4 * dice.roll(16, 256), window = dice.roll(30, 1500);
+      produce(makeBuffer(begin, end, ring, 4), ring - delay * row);
+      int64_t time = end - 2 * stage - 2;
+      produce(makeBuffer(time, time + dice.roll(1, 3), window), window - delay * row);
+      delay += dice.roll(1, 2);
+    }
+    int64_t next = dice.roll(0, 1) ? row : 16 * dice.roll(16, 64);
+    int64_t first = 2 * next - delay * row;
+    int64_t last = (kRows - delay + 1) * next - (kRows - 1) * row;
+    produce(makeBuffer(begin, end, kRows * next, 4), std::max(first, last));
+    input = buffers.size() - 1;
+    row = next;
+  }
+  return buffers;
+}
+
 } // namespace mlir::arena::packing::test

@@ -38,6 +38,11 @@ llvm::ArrayRef<Family> getTilings();
 std::vector<Buffer> generate(llvm::StringRef family, int64_t count,
                              uint64_t seed = 1);
 
+/// A network of `numLoops` loops. Each consumes one tensor and produces the
+/// next, through rings that start late, and some tensors are needed again.
+std::vector<Buffer> generateStreams(int64_t numLoops, Dice &dice,
+                                    llvm::SmallVectorImpl<Overlap> &overlaps);
+
 inline Buffer makeBuffer(int64_t begin, int64_t end, uint64_t size,
                          uint64_t alignment = 1) {
   return {size, alignment, {{begin, end}}};

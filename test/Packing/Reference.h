@@ -98,7 +98,7 @@ inline Solution packChecked(llvm::ArrayRef<Buffer> buffers,
     ADD_FAILURE() << llvm::toString(solution.takeError());
     return {};
   }
-  EXPECT_EQ(llvm::toString(verify(buffers, *solution, options.reserved)), "");
+  EXPECT_EQ(llvm::toString(verify(buffers, *solution, options.reserved, options.overlaps)), "");
   return *solution;
 }
 

@@ -15,7 +15,7 @@ using namespace mlir::arena;
 
 namespace {
 /// arena-plan with a fault: in each function, the longest lifetime loses its
-/// last third. The differential tests have to notice.
+/// last third, or else each lead loses a row. The differential tests have to notice.
 struct ShortenLifetimePass : PassWrapper<ShortenLifetimePass, OperationPass<>> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(ShortenLifetimePass)
 
@@ -27,7 +27,13 @@ struct ShortenLifetimePass : PassWrapper<ShortenLifetimePass, OperationPass<>> {
     createArenaPlan()->getDependentDialects(registry);
   }
 
-  static void shorten(ProcedureFacts &procedure) {
+  void shorten(ProcedureFacts &procedure) {
+    if (leads) {
+      constexpr int64_t kRowBytes = 8;
+      for (packing::Overlap &overlap : procedure.overlaps)
+        overlap.lead -= kRowBytes;
+      return;
+    }
     auto getLength = [](const SlotRequest &slot) {
       return slot.lifetime.getHull().end - slot.lifetime.getHull().begin;
     };
@@ -51,7 +57,8 @@ struct ShortenLifetimePass : PassWrapper<ShortenLifetimePass, OperationPass<>> {
     FailureOr<Facts> facts = Facts::gather(getOperation(), *settings);
     if (failed(facts))
       return signalPassFailure();
-    llvm::for_each(facts->procedures, shorten);
+    for (ProcedureFacts &procedure : facts->procedures)
+      shorten(procedure);
     FailureOr<Decision> decision = decide(std::move(*facts), *settings);
     if (failed(decision))
       return signalPassFailure();
@@ -59,6 +66,7 @@ struct ShortenLifetimePass : PassWrapper<ShortenLifetimePass, OperationPass<>> {
   }
 
   Option<bool> sanitize{*this, "sanitize"};
+  Option<bool> leads{*this, "leads"};
 };
 
 /// Fails unless each allocation's aliases include all that MLIR's own analysis

@@ -39,6 +39,8 @@ public:
 
 private:
   static constexpr size_t kMaxMeetings = size_t(1) << 21;
+  /// Each so many steps of the limit allow one idle move for each buffer.
+  static constexpr uint64_t kStepsPerIdleMove = 50'000'000;
   static constexpr uint32_t kNobody = UINT32_MAX;
   /// The distance between two turns at the start of a search.
   static constexpr unsigned kTurnBits = 20;
@@ -82,7 +84,7 @@ private:
   void setCeiling(int64_t height);
   uint32_t pickCulprit();
   void move(uint32_t index, int64_t turn);
-  void tryMove(int64_t tolerance);
+  void tryMove();
   void search(uint64_t patience);
   bool isDone() const { return best.height <= target || limit.isExhausted(); }
 
@@ -311,8 +313,8 @@ void Staggerer::move(uint32_t index, int64_t turn) {
   }
 }
 
-/// Keeps the move if it adds no more than `tolerance` to the excess.
-void Staggerer::tryMove(int64_t tolerance) {
+/// Keeps the move unless it adds to the excess.
+void Staggerer::tryMove() {
   uint32_t index = pickCulprit();
   auto pickNeighbour = [&](uint32_t of) {
     ArrayRef<Neighbour> all = neighbours[of];
@@ -326,7 +328,7 @@ void Staggerer::tryMove(int64_t tolerance) {
 
   int64_t before = excess;
   move(index, turn);
-  if (excess <= before + tolerance)
+  if (excess <= before)
     return;
   for (auto [changed, state] : llvm::reverse(undo))
     states[changed] = state;
@@ -341,7 +343,7 @@ void Staggerer::search(uint64_t patience) {
     int64_t least = excess;
     for (uint64_t idle = 0; excess != 0 && idle < patience && !isDone();
          ++idle) {
-      tryMove(/*tolerance=*/0);
+      tryMove();
       if (excess < least) {
         least = excess;
         idle = 0;
@@ -354,6 +356,10 @@ void Staggerer::search(uint64_t patience) {
 }
 
 void Staggerer::run() {
+  // The bound is often out of reach, so a search that is stuck has to give up.
+  uint64_t patience = llvm::SaturatingMultiply<uint64_t>(
+      10 + buffers.size(),
+      std::max<uint64_t>(limit.getLeft() / kStepsPerIdleMove, 10));
   SmallVector<Order> orders = getFirstOrders();
   SmallVector<std::pair<int64_t, unsigned>> byHeight;
   for (auto [number, order] : llvm::enumerate(orders))
@@ -364,7 +370,7 @@ void Staggerer::run() {
     if (isDone())
       return;
     placeAll(orders[number]);
-    search(/*patience=*/100 + 10 * buffers.size());
+    search(patience);
   }
 }
 

@@ -71,6 +71,21 @@ class Chart {
         color: colorOf(buffer),
       })),
     );
+    this.overlaps = (arena.overlaps ?? []).map(({ producer, consumed, ...rest }) => ({
+      ...rest,
+      producer: arena.buffers[producer],
+      consumed: arena.buffers[consumed],
+    }));
+    // Where the boxes of an overlap cross, each with a stand-in for a buffer.
+    this.crossings = this.overlaps.flatMap(({ producer, consumed, shared }) =>
+      producer.lifetime.flatMap((one) =>
+        consumed.lifetime.map((other) => ({
+          buffer: { offset: Math.max(producer.offset, consumed.offset), size: shared },
+          begin: columnAt.get(Math.max(one[0], other[0])),
+          end: columnAt.get(Math.min(one[1], other[1])),
+        })),
+      ),
+    );
     this.arena = arena;
     this.budget = budget;
     this.atPeak = new Set(arena.peak.buffers.map((i) => arena.buffers[i]));
@@ -122,9 +137,9 @@ class Chart {
   }
 
   // Calls `visit(box, x, y, width, height)` for the part of each that shows.
-  forEachVisible(visit) {
+  forEachVisible(visit, boxes = this.boxes) {
     const { time, address } = this;
-    for (const box of this.boxes) {
+    for (const box of boxes) {
       const begin = Math.max(box.begin, time.from);
       const end = Math.min(box.end, time.to);
       const low = Math.max(box.buffer.offset, address.from);
@@ -277,6 +292,7 @@ class Chart {
       });
     }
     context.globalAlpha = 1;
+    this.drawCrossings();
     this.forEachVisible(({ buffer }, x, y, width, height) => {
       if (Math.min(width, height) >= 14 && Math.max(width, height) >= 50) {
         context.fillStyle = prominent.has(buffer) ? "#fff" : this.theme.ink;
@@ -286,6 +302,16 @@ class Chart {
       Object.assign(context, { strokeStyle: this.theme.ink, lineWidth: 2 });
       context.strokeRect(x - 1, y - 1, width + 1, height + 1);
     });
+  }
+
+  // The stripes rise as the edge between the two buffers does in their loop.
+  drawCrossings() {
+    const { context } = this;
+    const tile = new OffscreenCanvas(8, 8).getContext("2d");
+    Object.assign(tile, { fillStyle: this.theme.paper, globalAlpha: 0.7 });
+    for (let x = 0; x < 8; x++) tile.fillRect(x, 7 - x, 1, 1);
+    context.fillStyle = context.createPattern(tile.canvas, "repeat");
+    this.forEachVisible((_, ...area) => context.fillRect(...area), this.crossings);
   }
 
   // Writes as much as fits, upright if the name only fits that way.

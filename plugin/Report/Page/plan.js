@@ -67,11 +67,17 @@ function fillBufferTable(section, title, buffers) {
 
 function describe(buffer) {
   const list = (items) => items.slice(0, 6).join(", ") + (items.length > 6 ? ", …" : "");
+  const partners = (own, other) =>
+    list(chart.overlaps
+      .filter((overlap) => overlap[own] === buffer)
+      .map((overlap) => `${bytes(overlap.shared)} of ${overlap[other].name}`));
   const facts = [
     ["Type", buffer.type],
     ["Size", buffer.formula ? `${buffer.formula}: ${bytes(buffer.size)} as drawn` : bytes(buffer.size)],
     ["Offset", `${formatNumber(buffer.offset)}, aligned to ${formatNumber(buffer.alignment)}`],
     ["Lifetime", list(buffer.lifetime.map(([begin, end]) => `[${begin}, ${end})`))],
+    ["Overwrites", partners("producer", "consumed")],
+    ["Gives way to", partners("consumed", "producer")],
     ["Function", buffer.function],
     ["Location", buffer.location],
     ["Also holds", list((buffer.also_holds ?? []).map(({ name }) => name))],
@@ -209,6 +215,8 @@ function showLegend(arena) {
       return element("span", {}, swatch, isShared ? "others" : type);
     }),
   );
+  if (arena.overlaps)
+    byId("legend").append(element("span", {}, element("span", { className: "swatch striped" }), "overlap"));
   return (buffer) => colorOf(elementTypeOf(buffer));
 }
 
