@@ -109,8 +109,8 @@ static bool wouldDelayNarrowing(linalg::GenericOp op, Operation *user) {
            getBits(input) > getBits(op.getResult(0));
   };
   return llvm::any_of(op.getInputs(), isWideSum) &&
-         std::any_of(std::next(op->getIterator()), std::next(user->getIterator()),
-                     [](Operation &between) {
+         std::any_of(std::next(op->getIterator()),
+                     std::next(user->getIterator()), [](Operation &between) {
                        auto other = dyn_cast<linalg::LinalgOp>(between);
                        return other && other.getNumReductionLoops() != 0;
                      });

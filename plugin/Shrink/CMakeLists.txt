@@ -7,6 +7,7 @@ target_sources(ArenaPlannerObjects PRIVATE
   Partition.cpp
   Profile.cpp
   Rematerialize.cpp
+  RowBuilder.cpp
   Rows.cpp
   Schedule.cpp
   Stream.cpp

@@ -5,13 +5,12 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Shrink/RowBuilder.h"
 #include "Shrink/Stream.h"
 #include "Support/Compat.h"
 #include "Support/Tensors.h"
 
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -23,27 +22,7 @@ using namespace mlir::arena;
 using namespace mlir::arena::shrink;
 
 namespace {
-/// Rows [first, first + count) along one dimension or loop.
-struct RowRange {
-  unsigned dim;
-  OpFoldResult first;
-  int64_t count;
-};
-
-/// A RowRange as the offsets, sizes and strides of a slice.
-struct RowSlice {
-  RowSlice(Builder &builder, ArrayRef<int64_t> shape, RowRange rows)
-      : offsets(shape.size(), builder.getIndexAttr(0)),
-        sizes(getAsIndexOpFoldResult(builder.getContext(), shape)),
-        strides(shape.size(), builder.getIndexAttr(1)) {
-    offsets[rows.dim] = rows.first;
-    sizes[rows.dim] = builder.getIndexAttr(rows.count);
-  }
-
-  SmallVector<OpFoldResult> offsets, sizes, strides;
-};
-
-class StreamEmitter {
+class StreamEmitter : RowBuilder {
 public:
   explicit StreamEmitter(const Stream &stream);
   void emit();
@@ -53,14 +32,12 @@ private:
   void emitStage(const Member &member, Value tick);
   SmallVector<Value> emitStep(const Member &member, OpFoldResult step,
                               SmallVector<Value> kept);
-  Value slideWindow(const Stage &stage, OpFoldResult row, Value window);
   Value padRow(const Member &member, OpFoldResult row, Value ring);
 
   // Each gives some rows of a tensor. If there is a `destination`, they may be
   // computed there.
   Value read(Value tensor, RowRange rows, Value destination = {});
   Value readInto(Value tensor, RowRange rows, Value destination);
-  Value readStage(const Stage &stage, Value kept, RowRange rows);
   Value readRearranged(const Member &member, RowRange rows);
   Value readPad(tensor::PadOp pad, RowRange rows);
   Value readView(Operation *view, RowRange rows);
@@ -73,36 +50,11 @@ private:
     return members.lookup(tensor.getDefiningOp());
   }
   RowRange mapRows(const RowMap &map, RowRange rows);
-  OpFoldResult getRingIndex(const Stage &stage, OpFoldResult row);
   Value fillWithPadding(tensor::PadOp pad, Value tensor);
   SmallVector<Value> checkIsInSource(tensor::PadOp pad, unsigned dim,
                                      OpFoldResult sourceRow);
 
-  OpFoldResult apply(AffineExpr expr, ArrayRef<OpFoldResult> operands) {
-    return affine::makeComposedFoldedAffineApply(builder, loc, expr, operands);
-  }
-  Value createIndex(int64_t value) {
-    return create<arith::ConstantIndexOp>(builder, loc, value);
-  }
-  Value compare(arith::CmpIPredicate predicate, OpFoldResult lhs, int64_t rhs);
-  Value createEmpty(RankedTensorType type);
-  Value extractRows(Value tensor, RowRange rows);
-  Value insertRows(Value source, Value tensor, RowRange rows);
-  SmallVector<Value> updateAllIf(ArrayRef<Value> conditions, ValueRange tensors,
-                                 function_ref<SmallVector<Value>()> update);
-  Value updateIf(ArrayRef<Value> conditions, Value tensor,
-                 function_ref<Value()> update) {
-    return updateAllIf(conditions, tensor,
-                       [&] { return SmallVector<Value>{update()}; })
-        .front();
-  }
-  Value updateForEach(int64_t end, int64_t step, Value tensor,
-                      function_ref<Value(Value, Value)> update);
-
   const Stream &stream;
-  OpBuilder builder;
-  Location loc;
-  AffineExpr d0, d1;
   DenseMap<Operation *, const Member *> members;
   /// For each result of a stage, the latest value of its ring or of all of it.
   DenseMap<Value, Value> storage;
@@ -110,12 +62,6 @@ private:
   DenseSet<Value> adopted;
 };
 } // namespace
-
-static RankedTensorType getRowsType(Value tensor, unsigned dim, int64_t count) {
-  SmallVector<int64_t> shape(getShapeOf(tensor));
-  shape[dim] = count;
-  return cast<RankedTensorType>(tensor.getType()).clone(shape);
-}
 
 static int64_t countTicks(const Stream &stream) {
   int64_t last = 0;
@@ -139,9 +85,7 @@ static void eraseUnusedOps(Block &block) {
 }
 
 StreamEmitter::StreamEmitter(const Stream &stream)
-    : stream(stream), builder(stream.back().step->op),
-      loc(stream.back().step->op->getLoc()) {
-  bindDims(builder.getContext(), d0, d1);
+    : RowBuilder(stream.back().step->op), stream(stream) {
   for (const Member &member : stream)
     members[member.step->op] = &member;
 }
@@ -261,38 +205,15 @@ SmallVector<Value> StreamEmitter::emitStep(const Member &member,
   RowRange slot{*stage.dim, getRingIndex(stage, first), count};
   SmallVector<Value> rows;
   if (member.step->rows.kind == RowAccess::Kind::Compute)
-    rows = compute(member, first, count, llvm::map_to_vector(kept, [&](Value ring) { return extractRows(ring, slot); }));
+    rows = compute(member, first, count,
+                   llvm::map_to_vector(kept, [&](Value ring) {
+                     return extractRows(ring, slot);
+                   }));
   else
     rows = {readRearranged(member, {*stage.dim, first, count})};
   for (auto [ring, written] : llvm::zip(kept, rows))
     ring = insertRows(written, ring, slot);
   return kept;
-}
-
-/// Moves the rows of a sliding window up, if `row` is the first after a read.
-/// No part overlaps its new place, so each is a plain copy.
-Value StreamEmitter::slideWindow(const Stage &stage, OpFoldResult row,
-                                 Value window) {
-  if (stage.slide == 0 || stage.slide == stage.ringRows)
-    return window;
-  row = apply(d0 + stage.rowsBefore, row);
-  SmallVector<Value> conditions = {
-      compare(arith::CmpIPredicate::sge, row, stage.ringRows)};
-  if (stage.slide != stage.rowsPerStep)
-    conditions.push_back(compare(arith::CmpIPredicate::eq,
-                                 apply(d0 % stage.slide, row),
-                                 stage.ringRows % stage.slide));
-  return updateIf(conditions, window, [&] {
-    for (int64_t from = stage.slide; from < stage.ringRows;
-         from += stage.slide) {
-      RowRange part{*stage.dim, builder.getIndexAttr(from),
-                    std::min(stage.slide, stage.ringRows - from)};
-      Value moved = extractRows(window, part);
-      part.first = builder.getIndexAttr(from - stage.slide);
-      window = insertRows(moved, window, part);
-    }
-    return window;
-  });
 }
 
 /// Puts one row of a pad in its ring. The margins of a slot are filled on its
@@ -309,20 +230,22 @@ Value StreamEmitter::padRow(const Member &member, OpFoldResult row,
       compare(arith::CmpIPredicate::slt, row, std::max(low, stage.ringRows)),
       compare(arith::CmpIPredicate::sge, row, low + shape[slot.dim]));
   ring = updateIf(needsFill, ring, [&] {
-    return insertRows(fillWithPadding(pad, extractRows(ring, slot)), ring, slot);
+    return insertRows(fillWithPadding(pad, extractRows(ring, slot)), ring,
+                      slot);
   });
 
   RowRange source{slot.dim, apply(d0 - low, row), 1};
-  return updateIf(checkIsInSource(pad, slot.dim, source.first), ring, [&]() -> Value {
-    RowSlice inner(builder, shape, slot);
-    inner.offsets = pad.getMixedLowPad();
-    inner.offsets[slot.dim] = slot.first;
-    Value place = create<tensor::ExtractSliceOp>(
-        builder, loc, ring, inner.offsets, inner.sizes, inner.strides);
-    return create<tensor::InsertSliceOp>(
-        builder, loc, read(pad.getSource(), source, place), ring,
-        inner.offsets, inner.sizes, inner.strides);
-  });
+  return updateIf(
+      checkIsInSource(pad, slot.dim, source.first), ring, [&]() -> Value {
+        RowSlice inner(builder, shape, slot);
+        inner.offsets = pad.getMixedLowPad();
+        inner.offsets[slot.dim] = slot.first;
+        Value place = create<tensor::ExtractSliceOp>(
+            builder, loc, ring, inner.offsets, inner.sizes, inner.strides);
+        return create<tensor::InsertSliceOp>(
+            builder, loc, read(pad.getSource(), source, place), ring,
+            inner.offsets, inner.sizes, inner.strides);
+      });
 }
 
 Value StreamEmitter::read(Value tensor, RowRange rows, Value destination) {
@@ -332,7 +255,7 @@ Value StreamEmitter::read(Value tensor, RowRange rows, Value destination) {
   if (!member)
     return extractRows(tensor, rows);
   if (member->stage)
-    return readStage(*member->stage, storage.lookup(tensor), rows);
+    return readRing(*member->stage, storage.lookup(tensor), rows);
 
   // An allocation is reported at the op whose rows it holds.
   llvm::SaveAndRestore located(loc, member->step->op->getLoc());
@@ -361,23 +284,6 @@ Value StreamEmitter::readInto(Value tensor, RowRange rows, Value destination) {
   return create<linalg::CopyOp>(builder, loc, ValueRange(source),
                                 ValueRange(destination))
       .getResult(0);
-}
-
-Value StreamEmitter::readStage(const Stage &stage, Value kept, RowRange rows) {
-  if (stage.slide != 0)
-    return kept;
-  auto readFrom = [&](OpFoldResult first, int64_t count) {
-    return extractRows(kept, {rows.dim, getRingIndex(stage, first), count});
-  };
-  int64_t size = stage.grain;
-  if (stage.ringRows == 0 || rows.count == size)
-    return readFrom(rows.first, rows.count);
-
-  Value window = createEmpty(getRowsType(kept, rows.dim, rows.count));
-  return updateForEach(rows.count, size, window, [&](Value row, Value partial) {
-    return insertRows(readFrom(apply(d0 + d1, {rows.first, row}), size),
-                      partial, {rows.dim, row, size});
-  });
 }
 
 Value StreamEmitter::fillWithPadding(tensor::PadOp pad, Value tensor) {
@@ -513,76 +419,6 @@ void StreamEmitter::gatherFromRings(Operation *tile) {
 RowRange StreamEmitter::mapRows(const RowMap &map, RowRange rows) {
   return {map.dim, apply(map.mapFirst(d0), rows.first),
           map.mapCount(rows.count)};
-}
-
-OpFoldResult StreamEmitter::getRingIndex(const Stage &stage, OpFoldResult row) {
-  if (stage.ringRows == 0)
-    return row;
-  if (stage.slide == 0)
-    return apply(d0 % stage.ringRows, row);
-  // Once a window is full, new rows enter at its end.
-  int64_t numOld = stage.ringRows - stage.slide;
-  AffineExpr atEnd = (d0 - numOld) % stage.slide + numOld;
-  return affine::makeComposedFoldedAffineMin(
-      builder, loc, AffineMap::get(1, 0, {d0, atEnd}, builder.getContext()),
-      apply(d0 + stage.rowsBefore, row));
-}
-
-Value StreamEmitter::compare(arith::CmpIPredicate predicate, OpFoldResult lhs,
-                             int64_t rhs) {
-  Value value = getValueOrCreateConstantIndexOp(builder, loc, lhs);
-  return create<arith::CmpIOp>(builder, loc, predicate, value,
-                               createIndex(rhs));
-}
-
-Value StreamEmitter::createEmpty(RankedTensorType type) {
-  return create<tensor::EmptyOp>(builder, loc, type.getShape(),
-                                 type.getElementType());
-}
-
-Value StreamEmitter::extractRows(Value tensor, RowRange rows) {
-  RowSlice slice(builder, getShapeOf(tensor), rows);
-  return create<tensor::ExtractSliceOp>(builder, loc, tensor, slice.offsets,
-                                        slice.sizes, slice.strides);
-}
-
-Value StreamEmitter::insertRows(Value source, Value tensor, RowRange rows) {
-  RowSlice slice(builder, getShapeOf(tensor), rows);
-  return create<tensor::InsertSliceOp>(
-      builder, loc, source, tensor, slice.offsets, slice.sizes, slice.strides);
-}
-
-/// Gives `update()` if all conditions hold, and `tensors` otherwise.
-SmallVector<Value>
-StreamEmitter::updateAllIf(ArrayRef<Value> conditions, ValueRange tensors,
-                           function_ref<SmallVector<Value>()> update) {
-  if (conditions.empty())
-    return update();
-  Value all = conditions.front();
-  for (Value condition : conditions.drop_front())
-    all = create<arith::AndIOp>(builder, loc, all, condition);
-  auto branch = create<scf::IfOp>(builder, loc, tensors.getTypes(), all,
-                                  /*withElseRegion=*/true);
-  OpBuilder::InsertionGuard guard(builder);
-  builder.setInsertionPointToStart(branch.elseBlock());
-  create<scf::YieldOp>(builder, loc, tensors);
-  builder.setInsertionPointToStart(branch.thenBlock());
-  create<scf::YieldOp>(builder, loc, update());
-  return branch.getResults();
-}
-
-/// Passes `tensor` through `update(index, tensor)` for each index below `end`.
-Value StreamEmitter::updateForEach(int64_t end, int64_t step, Value tensor,
-                                   function_ref<Value(Value, Value)> update) {
-  Value lower = createIndex(0);
-  Value upper = createIndex(end);
-  auto loop = create<scf::ForOp>(builder, loc, lower, upper, createIndex(step),
-                                 ValueRange(tensor));
-  OpBuilder::InsertionGuard guard(builder);
-  builder.setInsertionPointToStart(loop.getBody());
-  create<scf::YieldOp>(
-      builder, loc, update(loop.getInductionVar(), loop.getRegionIterArg(0)));
-  return loop.getResult(0);
 }
 
 void arena::shrink::emitStream(const Stream &stream) {

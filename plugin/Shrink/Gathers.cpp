@@ -141,7 +141,8 @@ static SmallVector<RowBounds> boundRows(IndexFunction &index,
   int64_t numIterations = 1;
   for (auto [other, extent] : llvm::enumerate(extents)) {
     extent = index.getLoops().test(other) ? extent : 1;
-    if ((numIterations *= extent) > kMaxEvaluations)
+    numIterations *= extent;
+    if (numIterations > kMaxEvaluations)
       return {};
   }
   SmallVector<RowBounds> bounds(extents[loop]);

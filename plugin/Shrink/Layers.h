@@ -24,7 +24,8 @@ struct Layer {
   OpOperand *sums;
 };
 
-std::optional<Layer> findLayer(Operation *epilogue);
+/// The layer of which `op` is the epilogue.
+std::optional<Layer> findLayer(Operation *op);
 
 /// If so, the epilogue could not overwrite `tensor` with the reduction in it.
 bool isReadByReduction(const Layer &layer, Value tensor);

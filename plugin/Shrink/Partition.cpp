@@ -108,7 +108,8 @@ static Path extend(const Profile &profile, const Path &before,
                                   ? before.span
                                   : getTensorBytes(replaced.getType()));
     path.peak = std::max(path.peak, path.span);
-  } else if (before.chainEnd && profile.getLastUse(before.chainEnd) > position) {
+  } else if (before.chainEnd &&
+             profile.getLastUse(before.chainEnd) > position) {
     path.chainEnd = before.chainEnd;
     path.span = before.span;
   }

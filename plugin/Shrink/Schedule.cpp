@@ -20,7 +20,8 @@ static constexpr int64_t kMaxSlidingParts = 16;
 
 /// Whether the ring of `stage` could be the window of its one reader.
 static bool canSlide(const Stage &stage, const Demand &window) {
-  return !window.isPadded && !window.isGathered && window.first % stage.rowsPerStep == 0 &&
+  return !window.isPadded && !window.isGathered &&
+         window.first % stage.rowsPerStep == 0 &&
          window.count == stage.ringRows && window.count > stage.grain &&
          window.stride <= window.count &&
          window.stride % stage.rowsPerStep == 0 &&

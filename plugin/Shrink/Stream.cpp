@@ -10,6 +10,7 @@
 #include "Support/Tensors.h"
 
 #include "mlir/IR/TypeUtilities.h"
+#include "mlir/Interfaces/CallInterfaces.h"
 
 #include <numeric>
 
@@ -120,7 +121,7 @@ bool StreamBuilder::grow() {
   Request all;
   Overlap ifWhole = overlap;
   for (Value result : current().op->getResults()) {
-    auto found = requests.find(result);
+    auto *found = requests.find(result);
     if (found == requests.end())
       continue;
     const Request &request = found->second;
@@ -380,7 +381,8 @@ void StreamBuilder::tryOverlap(Value tensor, const Request &request,
       return;
     auto getConsumed = [&](int64_t tick) {
       return getRowStride(tensor, demand.dim) *
-             std::min(getFirstRowFrom(demand, tick), getShapeOf(tensor)[demand.dim]);
+             std::min(getFirstRowFrom(demand, tick),
+                      getShapeOf(tensor)[demand.dim]);
     };
     lead = std::max({lead, firstStepEnd - getConsumed(stage.clock.start),
                      step.resultBytes - getConsumed(stage.getLastTick())});

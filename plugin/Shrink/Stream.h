@@ -3,8 +3,8 @@
 // A stream computes the result of its last op, the root, a few rows at a time,
 // and the rows of its other ops just before they are needed. No row is
 // computed twice. Rows that are read once are computed where they are read.
-// Rows that are read again, by a sliding window or by a second user, wait in a
-// ring:
+// Rows that are read again, by a window or by a second user, wait in a ring. An
+// op that keeps its rows so is a stage:
 //
 //   tick        0    1    2    3    4    5
 //   conv 3x3    r0   r1   r2   r3   r4         ring of 3 rows
@@ -94,7 +94,7 @@ private:
   bool tryAddCompute(const Request &request);
   void addCompute(unsigned loop, const Demand &rows,
                   std::optional<Stage> stage);
-  void countWork(const Axis &axis, int64_t count);
+  void countWork(const Axis &split, int64_t count);
   Request *requestRows(Value tensor);
   void keepRing(const Stage &stage, ArrayRef<Demand> demands);
   void holdRows(const Demand &demand);
