@@ -11,7 +11,6 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Packing/Overlaps.h"
 #include "Packing/Problem.h"
 
 #include "llvm/Support/MathExtras.h"

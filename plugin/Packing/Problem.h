@@ -176,6 +176,12 @@ private:
 void forEachPart(ArrayRef<Buffer> buffers, const Ranges &reserved,
                  llvm::function_ref<void(Problem &)> callback);
 
+/// Buffers that may not overlap, and of which no more bytes are ever live than
+/// any solution has in use at that time. So their bounds hold for `buffers`.
+/// The overlaps must be well-formed.
+std::vector<Buffer> discountOverlaps(ArrayRef<Buffer> buffers,
+                                     ArrayRef<Overlap> overlaps);
+
 } // namespace mlir::arena::packing
 
 #endif // ARENAPLANNER_PACKING_PROBLEM_H

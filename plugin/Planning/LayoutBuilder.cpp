@@ -9,7 +9,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "Planning/LayoutBuilder.h"
-#include "Packing/Overlaps.h"
 #include "Planning/Arenas.h"
 #include "Planning/PartPacker.h"
 #include "Planning/Tiers.h"
@@ -457,9 +456,11 @@ void LayoutBuilder::boundAcrossFrames(FramePart &part, bool isNested) {
   if (!isNested)
     return;
 
+  // A consumed slot may lie wholly within its producers.
+  for (packing::Overlap overlap : part.overlaps)
+    certain[overlap.consumed].size = 0;
   SmallVector<Load> loads;
-  for (const packing::Buffer &buffer :
-       packing::discountOverlaps(certain, part.overlaps))
+  for (const packing::Buffer &buffer : certain)
     for (Segment segment : buffer.lifetime)
       loads.push_back({segment, buffer.size});
   Peak peak = findPeak(loads);

@@ -8,7 +8,6 @@
 
 #include "ArenaPlanner/Packing.h"
 
-#include "Packing/Overlaps.h"
 #include "Packing/Solvers/Fit.h"
 #include "Packing/Solvers/Portfolio.h"
 #include "Packing/Solvers/Staggering.h"
