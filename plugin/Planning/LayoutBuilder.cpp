@@ -22,13 +22,6 @@ using namespace mlir;
 using namespace mlir::arena;
 
 namespace {
-/// A slot that has yet to get a tier.
-struct Candidate {
-  Tenant tenant;
-  packing::Buffer buffer;
-  uint64_t traffic;
-};
-
 class LayoutBuilder {
 public:
   LayoutBuilder(const Facts &facts, const Settings &settings, Strategy strategy)
@@ -51,8 +44,7 @@ private:
   void addCalls(unsigned procedure);
   void addScope(unsigned procedure, unsigned index);
   LogicalResult packPart(FramePart &part, unsigned procedure, unsigned scope);
-  LogicalResult fillTier(FramePart &part, unsigned procedure, unsigned scope,
-                         std::vector<Candidate> &rest);
+  TierRoom getRoom(const FramePart &part, unsigned procedure, unsigned scope);
   LogicalResult packFrame(unsigned procedure, unsigned scope);
   void recordPlaces(const FramePart &part);
   void boundAcrossFrames(FramePart &part, bool isNested);
@@ -71,7 +63,7 @@ private:
   /// By procedure: how often it runs, if each entry function does once.
   std::vector<uint64_t> frequencies;
   /// By frame.
-  std::vector<std::vector<Candidate>> candidates;
+  std::vector<std::vector<TierCandidate>> candidates;
   std::vector<unsigned> packingOrder;
 };
 } // namespace
@@ -299,10 +291,9 @@ LogicalResult LayoutBuilder::packPart(FramePart &part, unsigned procedure,
   return success();
 }
 
-/// Moves as many candidates as fit from `rest` into `part`, and packs it.
-LogicalResult LayoutBuilder::fillTier(FramePart &part, unsigned procedure,
-                                      unsigned scope,
-                                      std::vector<Candidate> &rest) {
+/// What one instance of the frame may take of the tier that `part` is in.
+TierRoom LayoutBuilder::getRoom(const FramePart &part, unsigned procedure,
+                                unsigned scope) {
   unsigned tier = layout.pools[part.pool].tier.value_or(0);
   uint64_t capacity = settings.tiers[tier].bytes;
   if (!part.isAbsolute)
@@ -318,36 +309,8 @@ LogicalResult LayoutBuilder::fillTier(FramePart &part, unsigned procedure,
       capacity = capacity / 4 * strategy.nestedQuarters;
     layout.hasNestedTiers = true;
   }
-  if (tier + 1 == settings.tiers.size())
-    capacity = UINT64_MAX;
-
-  auto buffers = llvm::map_to_vector<0>(
-      rest, [](const Candidate &candidate) { return candidate.buffer; });
-  size_t numFixed = part.tenants.size();
-  // Packing can need more than the load. If so, allow less load.
-  uint64_t load = capacity;
-  for (uint64_t step = 1;; step *= 4) {
-    part.tenants.resize(numFixed, Tenant{});
-    part.buffers.resize(numFixed);
-    llvm::BitVector picked = pickWithinLoad(part.buffers, buffers, load);
-    for (unsigned index : picked.set_bits())
-      addTenant(part, rest[index].tenant, buffers[index]);
-    if (failed(packPart(part, procedure, scope)))
-      return failure();
-    uint64_t size = copies > 1 ? layout.getStride(part) : part.footprint.size;
-    if (size > capacity && picked.any() && load != 0) {
-      load -= std::min(load, std::max(size - capacity, step));
-      continue;
-    }
-    for (unsigned index : picked.set_bits())
-      layout.fastTraffic = llvm::SaturatingMultiplyAdd<uint64_t>(
-          rest[index].traffic, settings.tiers.size() - 1 - tier,
-          layout.fastTraffic);
-    llvm::erase_if(rest, [&](const Candidate &candidate) {
-      return picked.test(&candidate - rest.data());
-    });
-    return success();
-  }
+  unsigned numSlowerTiers = settings.tiers.size() - 1 - tier;
+  return {numSlowerTiers ? capacity : UINT64_MAX, copies > 1, numSlowerTiers};
 }
 
 [[maybe_unused]] static void tracePart(const Facts &facts, unsigned frame,
@@ -375,14 +338,8 @@ LogicalResult LayoutBuilder::fillTier(FramePart &part, unsigned procedure,
 
 LogicalResult LayoutBuilder::packFrame(unsigned procedure, unsigned scope) {
   unsigned frame = layout.procedures[procedure].frames[scope];
-  std::vector<Candidate> rest = std::move(candidates[frame]);
-  llvm::stable_sort(rest, [&](const Candidate &a, const Candidate &b) {
-    if (strategy.fillsTiersBySize)
-      return a.buffer.size > b.buffer.size;
-    // Compares the accesses per byte.
-    return (APInt(128, a.traffic) * std::max<uint64_t>(b.buffer.size, 1))
-        .ugt(APInt(128, b.traffic) * std::max<uint64_t>(a.buffer.size, 1));
-  });
+  std::vector<TierCandidate> rest = std::move(candidates[frame]);
+  rankCandidates(rest, strategy.fillsTiersBySize);
   if (!rest.empty())
     for (unsigned pool : getTierPools(procedure))
       getPart(frame, pool);
@@ -393,11 +350,14 @@ LogicalResult LayoutBuilder::packFrame(unsigned procedure, unsigned scope) {
   for (FramePart &part : parts)
     part.isAbsolute = scope == 0 && ownsArena(facts, procedure) &&
                       pins.needsAbsoluteOffsets(part.pool);
-  for (FramePart &part : parts)
+  for (FramePart &part : parts) {
+    auto pack = [&] { return packPart(part, procedure, scope); };
     if (failed(layout.pools[part.pool].tier && !rest.empty()
-                   ? fillTier(part, procedure, scope, rest)
-                   : packPart(part, procedure, scope)))
+                   ? fillTier(layout, part, getRoom(part, procedure, scope),
+                              rest, pack)
+                   : pack()))
       return failure();
+  }
   llvm::erase_if(parts,
                  [](const FramePart &part) { return part.tenants.empty(); });
   for (FramePart &part : parts) {

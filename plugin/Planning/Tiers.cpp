@@ -1,12 +1,13 @@
 //===- Tiers.cpp - Chooses what goes in a fast memory ---------------------===//
 //
-// LayoutBuilder ranks the candidates, and the first that fit are taken. A tree
-// over time keeps the bytes that are live, so that each candidate is tested in
+// The candidates are ranked, and the first that fit are taken. A tree over time
+// keeps the bytes that are live, so that each candidate is tested in
 // logarithmic time.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Planning/Tiers.h"
+#include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -71,7 +72,9 @@ private:
 };
 } // namespace
 
-llvm::BitVector arena::pickWithinLoad(ArrayRef<packing::Buffer> fixed,
+/// Goes through `candidates` in order, and picks each one that keeps the bytes
+/// live at any time within `capacity`, counting those of `fixed` too.
+static llvm::BitVector pickWithinLoad(ArrayRef<packing::Buffer> fixed,
                                       ArrayRef<packing::Buffer> candidates,
                                       uint64_t capacity) {
   std::vector<int64_t> starts;
@@ -91,4 +94,49 @@ llvm::BitVector arena::pickWithinLoad(ArrayRef<packing::Buffer> fixed,
     picked.set(index);
   }
   return picked;
+}
+
+void arena::rankCandidates(MutableArrayRef<TierCandidate> candidates,
+                           bool bySize) {
+  llvm::stable_sort(
+      candidates, [&](const TierCandidate &a, const TierCandidate &b) {
+        if (bySize)
+          return a.buffer.size > b.buffer.size;
+        return (APInt(128, a.traffic) * std::max<uint64_t>(b.buffer.size, 1))
+            .ugt(APInt(128, b.traffic) * std::max<uint64_t>(a.buffer.size, 1));
+      });
+}
+
+LogicalResult arena::fillTier(Layout &layout, FramePart &part, TierRoom room,
+                              std::vector<TierCandidate> &rest,
+                              function_ref<LogicalResult()> pack) {
+  auto buffers = llvm::map_to_vector<0>(
+      rest, [](const TierCandidate &candidate) { return candidate.buffer; });
+  size_t numFixed = part.tenants.size();
+  // Packing can need more than the load. If so, allow less load.
+  uint64_t load = room.bytes;
+  for (uint64_t step = 1;; step *= 4) {
+    part.tenants.resize(numFixed, Tenant{});
+    part.buffers.resize(numFixed);
+    llvm::BitVector picked = pickWithinLoad(part.buffers, buffers, load);
+    for (unsigned index : picked.set_bits()) {
+      part.tenants.push_back(rest[index].tenant);
+      part.buffers.push_back(buffers[index]);
+    }
+    if (failed(pack()))
+      return failure();
+    uint64_t size =
+        room.isRepeated ? layout.getStride(part) : part.footprint.size;
+    if (size > room.bytes && picked.any() && load != 0) {
+      load -= std::min(load, std::max(size - room.bytes, step));
+      continue;
+    }
+    for (unsigned index : picked.set_bits())
+      layout.fastTraffic = llvm::SaturatingMultiplyAdd<uint64_t>(
+          rest[index].traffic, room.numSlowerTiers, layout.fastTraffic);
+    llvm::erase_if(rest, [&](const TierCandidate &candidate) {
+      return picked.test(&candidate - rest.data());
+    });
+    return success();
+  }
 }
