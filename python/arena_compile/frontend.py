@@ -108,6 +108,5 @@ class Compilation:
         return Model(plan, self.code, self.header, self.processor, code.flash_bytes, code.stack_bytes)
 
 
-def compile_model(mlir: Source | bytes, name: str, flags: object) -> Model:
-    """`flags` is a Settings, or parsed arguments that hold some of its fields."""
-    return Compilation(name, Settings.from_arguments(flags)).run(mlir)
+def compile_model(mlir: Source | bytes, name: str, settings: Settings) -> Model:
+    return Compilation(name, settings).run(mlir)

@@ -5,16 +5,16 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from arena_compile.interface import quote
-from arena_compile.tflite import control_flow, graphs, interpreters, rings, state
+from arena_compile.tflite import control_flow, graphs, in_place, interpreters, state
 from arena_compile.tflite.builder import Builder, constant
 from arena_compile.tflite.custom import CustomOps
 from arena_compile.tflite.graphs import MISFITS, Graph, Op, Tensor
-from arena_compile.tflite.lowerings import LOWERINGS, find_lowering, require
+from arena_compile.tflite.lowerings import LOWERINGS, find_lowering, read_list, require
 
 LONGEST_SHAPE = 16  # Elements, with room for a table of paddings.
 DEEPEST_NESTING = 32
 MOST_COPIES = 64  # Of one subgraph, which is written out for each op that calls it.
-OPS_WITH_EFFECTS = ("ASSIGN_VARIABLE", "CALL_ONCE", "CUSTOM", "IF", "PUSH", "WHILE")
+OPS_WITH_EFFECTS = ("ASSIGN_VARIABLE", "CALL_ONCE", "CUSTOM", "IF", "WHILE")
 
 
 @dataclass
@@ -50,7 +50,8 @@ def fold(op: Op) -> list[Tensor] | None:
 def find_live_ops(graph: Graph) -> list[Op]:
     needed, live = set(graph.outputs), []
     for op in reversed(graph.ops):
-        if op.name in OPS_WITH_EFFECTS or needed.intersection(op.outputs) or any(x.is_variable for x in op.tensors):
+        has_effects = op.name in OPS_WITH_EFFECTS or op.is_in_place or any(x.is_variable for x in op.tensors)
+        if has_effects or needed.intersection(op.outputs):
             needed.update(op.inputs)
             live.append(op)
     return live[::-1]
@@ -98,17 +99,20 @@ class Function:
                 self.keys[handle] = graphs.get_resource_key(op)
                 return [handle]
             case "READ_VARIABLE":
-                resource = self.find_resource(op.inputs[0], op.outputs[0])
-                whole = state.read(b, resource.variable)
-                end = [range(size - kept, size) for size, kept in zip(whole.shape, resource.shape)]
-                return [whole if whole.shape == resource.shape else b.slice(whole, end)]
+                return [self.find_resource(op.inputs[0], op.outputs[0]).read(b)]
             case "ASSIGN_VARIABLE":
-                resource = self.find_resource(*op.inputs)
-                self.variables.note_assignment(resource, op.inputs[1])
-                state.write(b, resource.variable, b.reshape(op.inputs[1], resource.shape))
+                resource, value = self.find_resource(*op.inputs), op.inputs[1]
+                self.variables.note_assignment(resource, value)
+                state.write(b, resource.variable, b.reshape(value, resource.shape))
+                if value.data is None:  # Later ops read the variable, so that the value's buffer is free.
+                    b.bind(value, b.reshape(resource.read(b), value.shape))
                 return []
-            case "PUSH":
+            case "CONCATENATION" if op.is_in_place:
                 return [state.push(b, self.find_resource(*op.inputs).variable, op.inputs[1], op.options.axis)]
+            case "DYNAMIC_UPDATE_SLICE" if op.is_in_place:
+                variable = self.find_resource(op.inputs[0], op.outputs[0]).variable
+                state.write(b, variable, op.inputs[1], read_list(b, op.inputs[2]))
+                return [state.read(b, variable)]
             case "CALL_ONCE":
                 # Only then does it make no difference that NAME_reset runs it.
                 require(len(self.callers) == 1 and not self.has_used_resources,
@@ -163,7 +167,7 @@ class Function:
         for tensor, value in zip(graph.inputs, inputs, strict=True):
             self.bind(tensor, value)
         indices = {op: index for index, op in enumerate(graph.ops)}
-        rings.shift_in_place(graph, self.variables)
+        in_place.rewrite_updates(graph, self.variables)
         self.callers.append(number)
         for op in find_live_ops(graph):
             if len(self.callers) == 1:

@@ -86,6 +86,7 @@ class Op:
     custom_code: str | None = None
     custom_options: bytes = b""
     intermediates: list[Tensor] = field(default_factory=list)  # They only carry scales.
+    is_in_place: bool = False  # It changes a resource, whose handle has replaced its first input.
 
     @property
     def tensors(self) -> list[Tensor]:
@@ -95,7 +96,7 @@ class Op:
     def title(self) -> str:
         if self.name == "CUSTOM":
             return f"custom op {quote((self.custom_code or '').encode(errors='surrogateescape'))}"
-        return "CONCATENATION" if self.name == "PUSH" else self.name
+        return self.name
 
 
 def get_resource_key(handle: Op) -> tuple[bytes, bytes]:

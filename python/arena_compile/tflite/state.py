@@ -5,11 +5,12 @@ arena-pipeline makes one only if the value is still needed after the variable ha
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from arena_compile.tflite.builder import Builder, is_uniform, join, stored_type, tensor_type
+from arena_compile.tflite.builder import Builder, Scalar, is_uniform, join, stored_type, tensor_type
 from arena_compile.tflite.graphs import Tensor
 from arena_compile.tflite.lowerings import require
 
@@ -23,16 +24,16 @@ def read(b: Builder, variable: Tensor) -> Tensor:
                                                    f"{{arena.snapshot}} : {memref_type(variable)} to")
 
 
-def write(b: Builder, variable: Tensor, value: Tensor) -> None:
-    """Writes the whole variable or, with a smaller value, the end of each dimension."""
+def write(b: Builder, variable: Tensor, value: Tensor, starts: Sequence[Scalar] | None = None) -> None:
+    """A smaller value goes to `starts`, or else to the end of each dimension."""
     require(value.type == variable.type, f"it stores {value.type} in a variable of {variable.type}")
     buffer, type = variable.buffer, memref_type(variable)
     if value.shape != variable.shape:
-        starts = np.subtract(variable.shape, value.shape)
-        strides = [math.prod(variable.shape[axis + 1 :]) for axis in range(len(starts))]
-        part = f"{memref_type(value)[:-1]}, strided<[{join(strides)}], offset: {starts @ strides}>>"
-        buffer, type = b.emit(f"memref.subview {buffer}[{join(starts)}] [{join(value.shape)}] "
-                              f"[{join([1] * len(starts))}] : {type} to {part}"), part
+        ends = [b.number(size, "int32") for size in variable.shape]
+        window = b.locate_window(variable, ends if starts is None else starts, value.shape)
+        strides = [math.prod(variable.shape[axis + 1 :]) for axis in range(len(variable.shape))]
+        part = f"{memref_type(value)[:-1]}, strided<[{join(strides)}], offset: ?>>"
+        buffer, type = b.emit(f"memref.subview {buffer}{window} : {type} to {part}"), part
     if is_uniform(value):
         filler = b.number(value.data.flat[0], "uint8" if value.type == "bool" else value.type)
         b.lines.append(f"linalg.fill ins({filler.name} : {stored_type(value.type)}) outs({buffer} : {type})")
@@ -59,10 +60,15 @@ def push(b: Builder, variable: Tensor, values: Tensor, axis: int) -> Tensor:
 
 @dataclass
 class Resource:
-    """What a VAR_HANDLE names. Its value is the end of its variable, which is longer if it is a ring."""
+    """What a VAR_HANDLE names. Its value is the end of its variable, which may have room for what is appended."""
 
     variable: Tensor
     shape: tuple[int, ...]
+
+    def read(self, b: Builder) -> Tensor:
+        whole = read(b, self.variable)
+        end = [range(size - kept, size) for size, kept in zip(whole.shape, self.shape)]
+        return whole if whole.shape == self.shape else b.slice(whole, end)
 
 
 class State:

@@ -20,8 +20,8 @@ def int32(*shape, **fields):
 
 
 def rings():
-    """Two variables of 3200 bytes that take 32 more in each call: one is cut after it grows, and one before."""
-    x, ops, outputs = int8(1, 32), [], []
+    """Three variables of 3200 bytes that take a row in each call: cut after it grows, cut before, and overwritten."""
+    x, place, ops, outputs = int8(1, 32), int32(2), [], []
 
     def add(name, inputs, output, options=None):
         ops.append(Op(name, inputs, [output], options))
@@ -37,7 +37,10 @@ def rings():
         window = add("CONCATENATION", [kept, x], int8(kept.shape[0] + 1, 32), make("ConcatenationOptions"))
         ops.append(Op("ASSIGN_VARIABLE", [handle, window if is_cut_first else cut(window, 1, 100)], []))
         outputs.append(cut(window, 95, 1))
-    return [Graph(ops, [x], outputs)]
+    handle = add("VAR_HANDLE", [], Tensor("resource", ()), make("VarHandleOptions", sharedName="cache"))
+    cache = add("DYNAMIC_UPDATE_SLICE", [add("READ_VARIABLE", [handle], int8(100, 32)), x, place], int8(100, 32))
+    ops.append(Op("ASSIGN_VARIABLE", [handle, cache], []))
+    return [Graph(ops, [x, place], [*outputs, cut(cache, 2, 1)])]
 
 
 def custom():

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from arena_compile import frontend
+from arena_compile.settings import Settings
 from arena_compile.tflite import graphs
 from arena_compile.tflite.builder import constant
 from arena_compile.tflite.check import check
@@ -86,6 +87,15 @@ class Generator:
         ops.append(Op("ASSIGN_VARIABLE", [handle, window if is_cut_first else self.cut(ops, window, starts)], []))
         values.append(self.combine(ops, self.cut(ops, window, 0 * step), self.pick([old, *values[-2:]])))
 
+    def patch(self, ops, values, handle):
+        """Overwrites part of a variable, as a cache does."""
+        part, old = self.cut(ops, self.pick(values), [0, 0, 0], [1, 2, 2]), self.read(ops, handle)
+        values += [old] * self.rng.integers(2)
+        ops.append(Op("DYNAMIC_UPDATE_SLICE", [old, part, constant(self.rng.integers(-1, 3, 3, np.int32))],
+                      [changed := self.tensor()]))
+        ops.append(Op("ASSIGN_VARIABLE", [handle, changed], []))
+        values.append(self.combine(ops, changed, values[-1]))
+
     def subgraph(self, values, depth):
         """It takes two values. A handle is passed to it, or else it makes its own."""
         ops, inputs = [], [self.tensor(), self.tensor(), Tensor("resource", ())]
@@ -116,7 +126,8 @@ class Generator:
 
     def fill(self, ops, inputs, handles, count, depth):
         """Gives the values, which end with the newest."""
-        values, kinds = list(inputs), ["add", "read", "assign", "shift", "variable"] + ["if", "while"] * (depth > 0)
+        values = list(inputs)
+        kinds = ["add", "read", "assign", "shift", "patch", "variable"] + ["if", "while"] * (depth > 0)
         for kind in self.rng.choice(kinds, count):
             if kind == "add":
                 values.append(self.combine(ops, values[-1], self.pick([*values, self.constant()])))
@@ -126,6 +137,8 @@ class Generator:
                 ops.append(Op("ASSIGN_VARIABLE", [self.pick(handles), self.pick(values)], []))
             elif kind == "shift":
                 self.shift(ops, values, handles)
+            elif kind == "patch":
+                self.patch(ops, values, self.pick(handles))
             elif kind == "variable" and self.num_signatures == 1:
                 variable = self.tensor(is_variable=True)
                 values.append(self.combine(ops, variable, self.pick(values)))
@@ -146,10 +159,11 @@ def main():
     parser.add_argument("seeds", type=int, nargs="+")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        args.output = Path(scratch)
+        settings = Settings(args.plugin, Path(scratch))
         for seed in args.seeds:
             file = graphs.write(Generator(seed).model)
-            print(f"seed {seed}:", check(frontend.compile_model(import_model(file, "model"), "model", args), file))
+            model = frontend.compile_model(import_model(file, "model"), "model", settings)
+            print(f"seed {seed}:", check(model, file))
 
 
 if __name__ == "__main__":
