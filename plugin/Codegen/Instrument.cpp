@@ -6,6 +6,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Interfaces/DataLayoutInterfaces.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
 
@@ -19,34 +20,39 @@ using namespace mlir::arena;
 
 constexpr StringLiteral kStepFunction = "arena_step";
 
-/// The names in the locations of `step` and of the ops in it.
-static llvm::json::Array getPlaceNames(Operation *step) {
-  SetVector<StringRef> names;
+/// The names and the lines in the locations of `step` and of the ops in it.
+static llvm::json::Array getPlaces(Operation *step) {
+  llvm::json::Array places;
   step->walk([&](Operation *op) {
     op->getLoc()->walk([&](Location place) {
       if (auto named = dyn_cast<NameLoc>(place))
-        names.insert(named.getName());
+        places.push_back(llvm::json::fixUTF8(named.getName()));
+      else if (auto position = dyn_cast<FileLineColLoc>(place))
+        places.push_back(position.getLine());
       return WalkResult::advance();
     });
   });
-  return llvm::json::Array(llvm::map_range(
-      names, [](StringRef name) { return llvm::json::fixUTF8(name); }));
+  return places;
 }
 
-/// The globals that `step` reads, through any views and pointers.
-static llvm::json::Array getGlobalNames(Operation *step) {
+/// The bytes of each global that `step` reads, through any views and pointers.
+static llvm::json::Object getGlobals(Operation *step) {
   SetVector<Value> used;
   step->walk([&](Operation *op) { used.set_union(op->getOperands()); });
-  llvm::json::Array names;
+  llvm::json::Object globals;
   for (size_t i = 0; i != used.size(); ++i) {
     Operation *source = used[i].getDefiningOp();
     if (!source || used[i].getType().isIntOrIndexOrFloat())
       continue;
     if (auto global = dyn_cast<memref::GetGlobalOp>(source))
-      names.push_back(llvm::json::fixUTF8(global.getName()));
+      globals[llvm::json::fixUTF8(global.getName())] =
+          global.getType().getNumElements() *
+          DataLayout::closest(global)
+              .getTypeSize(global.getType().getElementType())
+              .getFixedValue();
     used.set_union(source->getOperands());
   }
-  return names;
+  return globals;
 }
 
 namespace {
@@ -81,8 +87,8 @@ struct InstrumentPass : arena::impl::ArenaInstrumentBase<InstrumentPass> {
           builder, step->getLoc(), builder.getI32IntegerAttr(number));
       create<func::CallOp>(builder, step->getLoc(), mark, argument);
       llvm::json::Object facts{{"step", number},
-                               {"names", getPlaceNames(step)},
-                               {"constants", getGlobalNames(step)}};
+                               {"places", getPlaces(step)},
+                               {"globals", getGlobals(step)}};
       if (auto call = dyn_cast<func::CallOp>(step))
         facts["callee"] = llvm::json::fixUTF8(call.getCallee());
       emitRemark(builder.getUnknownLoc())

@@ -114,6 +114,8 @@ private:
   unsigned pixelLoop, channelLoop;
   int64_t lanes;
   BlockShape block;
+  /// The sums whose channels go in pairs, but for an odd one in a block.
+  SmallPtrSet<const Sum *, 2> paired;
   /// The size of the block that is being computed.
   int64_t numPixels = 0, numChannels = 0;
 
@@ -142,6 +144,19 @@ static unsigned getLaneBits(const Layer &layer) {
   return llvm::bit_ceil(std::min(bits, 32U));
 }
 
+/// Whether any two weights fit a halfword, and 256 times any sum fits a word.
+static bool canPair(const Layer &layer, const Sum &sum) {
+  return llvm::all_of(
+      llvm::seq(layer.countIterations(layer.channels)), [&](int64_t channel) {
+        SmallVector<int8_t> filter = layer.getFilter(sum, channel);
+        int64_t largestSum = 0;
+        for (int8_t weight : filter)
+          largestSum += 128 * std::abs(weight);
+        return llvm::isInt<24>(largestSum) &&
+               !llvm::is_contained(filter, INT8_MIN);
+      });
+}
+
 KernelBuilder::KernelBuilder(const Layer &layer, ArrayRef<int64_t> live,
                              const Processor &processor, SymbolTable &symbols)
     : layer(layer), live(live), processor(processor),
@@ -153,6 +168,9 @@ KernelBuilder::KernelBuilder(const Layer &layer, ArrayRef<int64_t> live,
       lanes(processor.countLanes(getLaneBits(layer))) {
   if (!live.empty())
     extents[channelLoop] = live.size();
+  // Loads widen four or eight narrow numbers without a mask.
+  while (lanes > 4 && lanes > extents[channelLoop])
+    lanes /= 2;
   block = processor.getBlock(
       llvm::any_of(layer.sums,
                    [&](const Sum &sum) { return layer.isDense(sum); }),
@@ -160,6 +178,11 @@ KernelBuilder::KernelBuilder(const Layer &layer, ArrayRef<int64_t> live,
   if (layer.sums.empty())
     block = {1, lanes * (layer.isMove() ? 8 : 1), 1};
   block.channels = llvm::alignTo(block.channels, lanes);
+  for (const Sum &sum : layer.sums)
+    if (int64_t width = getStepWidth(sum, extents[sum.taps.back()]);
+        width > 1 && !processor.getOrderInPair(width).empty() &&
+        canPair(layer, sum))
+      paired.insert(&sum);
 }
 
 //===----------------------------------------------------------------------===//
@@ -434,27 +457,44 @@ Value KernelBuilder::compute(Value value, Output &output) {
 Values KernelBuilder::addDotProducts(const Sum &sum, ArrayRef<Output> outputs) {
   Values sums(numChannels * numPixels,
               emit.number(emit.builder.getI32Type(), 0));
-  if (lanes == 1)
-    for (auto [total, output] : llvm::zip_equal(sums, outputs))
-      total = loadColumn(sum.bias, output);
+  auto getRole = [&](int64_t channel) {
+    return !paired.contains(&sum) || (channel | 1) >= numChannels
+               ? Operand::Weights
+           : channel % 2 == 0 ? Operand::LowOfPair
+                              : Operand::HighOfPair;
+  };
+  // The high sum of a pair includes the low one.
+  for (size_t i = 0; lanes == 1 && i != sums.size(); ++i)
+    sums[i] = getRole(outputs[i].channel) == Operand::HighOfPair
+                  ? sums[i - numPixels]
+                  : loadColumn(sum.bias, outputs[i]);
 
   sums = forEachStep(sum, sum.taps, sums, [&](int64_t width, Values totals) {
     SmallVector<SmallVector<Value, 2>> inputs;
     for (int64_t pixel : llvm::seq(numPixels))
       inputs.push_back(processor.loadStep(
           emit, locate(cursors[cursorOfRead.at(sum.input)], pixel, 0), width,
-          /*isWeights=*/false));
+          Operand::Inputs));
     for (int64_t channel : llvm::seq(numChannels)) {
+      Operand role = getRole(channel);
+      int64_t first = channel - (role == Operand::HighOfPair);
       SmallVector<Value, 2> factors =
-          processor.loadStep(emit, weights(), width, /*isWeights=*/true);
-      weights().offset += width;
+          processor.loadStep(emit, weights() + first * width, width, role);
       for (int64_t pixel : llvm::seq(numPixels)) {
         Value &total = totals[channel * numPixels + pixel];
         total = processor.addStep(emit, total, inputs[pixel], factors);
       }
     }
+    weights().offset += numChannels * width;
     return totals;
   });
+  for (auto [i, output] : llvm::enumerate(outputs))
+    if (getRole(output.channel) == Operand::HighOfPair)
+      sums[i] = emit.make<arith::AddIOp>(
+          emit.make<arith::ShRSIOp>(
+              emit.make<arith::SubIOp>(sums[i], sums[i - numPixels]),
+              emit.number(sums[i].getType(), 8)),
+          loadColumn(sum.bias, output));
   if (lanes == 1)
     return sums;
   return llvm::map_to_vector(outputs, [&](const Output &output) {
@@ -561,7 +601,14 @@ SmallVector<int8_t> KernelBuilder::layOutWeights() const {
       int64_t run = extents[sum.taps.back()];
       for (int64_t tap = 0; tap != layer.countIterations(sum.taps);) {
         int64_t width = getStepWidth(sum, run - tap % run);
-        for (ArrayRef<int8_t> filter : filters)
+        ArrayRef<SmallVector<int8_t>> rest = filters;
+        for (; paired.contains(&sum) && rest.size() >= 2;
+             rest = rest.drop_front(2))
+          for (int place : processor.getOrderInPair(width)) {
+            int8_t low = rest[0][tap + place], high = rest[1][tap + place];
+            table.append({low, int8_t(high - (low < 0))});
+          }
+        for (ArrayRef<int8_t> filter : rest)
           llvm::append_range(table, filter.slice(tap, width));
         tap += width;
       }

@@ -19,11 +19,6 @@ using namespace mlir::arena::kernels;
 using arith::AddIOp, arith::AndIOp, arith::MulIOp, arith::ShLIOp,
     arith::ShRSIOp, arith::ShRUIOp;
 
-static int64_t knob(const char *name, int64_t value) {
-  const char *text = getenv(name);
-  return text ? atoi(text) : value;
-}
-
 //===----------------------------------------------------------------------===//
 // Emitter
 //===----------------------------------------------------------------------===//
@@ -120,16 +115,23 @@ Value Emitter::call(StringRef intrinsic, ValueRange operands) {
 // Any processor
 //===----------------------------------------------------------------------===//
 
+/// The first size that leaves no pixels over, or else the very first.
+static int64_t divideEvenly(int64_t pixels, ArrayRef<int64_t> sizes) {
+  const auto *even =
+      llvm::find_if(sizes, [&](int64_t size) { return pixels % size == 0; });
+  return even == sizes.end() ? sizes.front() : *even;
+}
+
 BlockShape Processor::getBlock(bool isDense, int64_t pixels) const {
   if (pixels == 1)
-    return {1, isDense ? 4 : knob("LN1", 2), knob("S1", 10)};
+    return {1, isDense ? 4 : 2, 10};
   return isDense ? BlockShape{2, 3, 4}
-                 : BlockShape{knob("LP", 4), knob("LN", 1), knob("LS", 9)};
+                 : BlockShape{divideEvenly(pixels, {4, 5, 3}), 1, 9};
 }
 
 SmallVector<Value, 2> Processor::loadStep(Emitter &emit, Address address,
                                           int64_t width,
-                                          bool /*isWeights*/) const {
+                                          Operand /*operand*/) const {
   return {emit.resize(emit.load(address, width), 32)};
 }
 
@@ -179,20 +181,31 @@ namespace {
 //===----------------------------------------------------------------------===//
 
 class Thumb1 : public Processor {
-  BlockShape getBlock(bool isDense, int64_t /*pixels*/) const override {
-    return isDense ? BlockShape{knob("DP", 1), knob("DN", 3), knob("DS", 8)}
-                   : BlockShape{knob("LP", 1), knob("LN", 2), knob("LS", 9)};
+  BlockShape getBlock(bool isDense, int64_t pixels) const override {
+    if (isDense)
+      return {1, 4, 7};
+    return pixels == 1 ? BlockShape{1, 2, 10} : BlockShape{3, 1, 9};
   }
 
   Value pin(Emitter &emit, Value pointer) const override {
-    return emit.hide(pointer, knob("PO", 1));
+    return emit.hide(pointer, /*keepsOrder=*/true);
+  }
+
+  /// LDRSB takes no immediate offset, and LLVM would spill the offsets.
+  SmallVector<Value, 2> loadStep(Emitter &emit, Address address,
+                                 int64_t /*width*/,
+                                 Operand /*operand*/) const override {
+    Value byte = emit.make<arith::ExtUIOp>(emit.builder.getI32Type(),
+                                           emit.load(address));
+    return {
+        emit.resize(emit.resize(emit.hide(byte, /*keepsOrder=*/false), 8), 32)};
   }
 
   /// LLVM would finish one sum before the next, and spill what they share.
   Value addStep(Emitter &emit, Value sum, ArrayRef<Value> inputs,
                 ArrayRef<Value> weights) const override {
     return emit.hide(Processor::addStep(emit, sum, inputs, weights),
-                     knob("SO", 1));
+                     /*keepsOrder=*/true);
   }
 
   /// Long multiplication by halves. No partial sum overflows.
@@ -228,8 +241,8 @@ class Dsp : public Processor {
     if (!isDense)
       return Processor::getBlock(isDense, pixels);
     return pixels == 1
-               ? BlockShape{1, knob("DN1", 4), knob("DS1", 4)}
-               : BlockShape{knob("DP", 2), knob("DN", 2), knob("DS", 8)};
+               ? BlockShape{1, 4, 4}
+               : BlockShape{2, 2, 8};
   }
 
   int64_t getStepWidth(int64_t available) const override {
@@ -237,28 +250,42 @@ class Dsp : public Processor {
   }
 
   Value pin(Emitter &emit, Value pointer) const override {
-    return knob("PIN", 1) ? emit.hide(pointer, knob("PO", 1)) : pointer;
+    return emit.hide(pointer, /*keepsOrder=*/true);
   }
 
-  /// Widens the even bytes of a word, and the odd ones.
+  ArrayRef<int> getOrderInPair(int64_t width) const override {
+    static constexpr std::array kEvenAndOdd = {0, 2, 1, 3};
+    return ArrayRef(kEvenAndOdd).take_front(width);
+  }
+
+  /// Gives the even taps in one word, and the odd ones in another.
   SmallVector<Value, 2> loadStep(Emitter &emit, Address address, int64_t width,
-                                 bool isWeights) const override {
+                                 Operand operand) const override {
+    auto loadBytes = [&](int64_t first, unsigned count) {
+      return emit.make<LLVM::BitcastOp>(emit.builder.getIntegerType(8 * count),
+                                        emit.load(address + first, count));
+    };
+    auto widen = [&](Value word) { return emit.call("llvm.arm.sxtb16", word); };
+    if (width == 1 && operand == Operand::HighOfPair)
+      return {emit.resize(loadBytes(0, 2), 32)};
     if (width == 1)
-      return Processor::loadStep(emit, address, width, isWeights);
-    Type type = emit.builder.getI32Type();
-    Value word = emit.make<LLVM::BitcastOp>(type, emit.load(address, width));
-    Value rotated =
-        emit.make<arith::OrIOp>(emit.make<ShRUIOp>(word, emit.number(type, 8)),
-                                emit.make<ShLIOp>(word, emit.number(type, 24)));
-    return {emit.call("llvm.arm.sxtb16", word),
-            emit.call("llvm.arm.sxtb16", rotated)};
+      return Processor::loadStep(emit, address, width, operand);
+    Value word = loadBytes(0, 4);
+    if (operand == Operand::HighOfPair)
+      return {word, loadBytes(4, 4)};
+    if (operand == Operand::LowOfPair)
+      return {widen(word), widen(loadBytes(4, 4))};
+    Value rotated = emit.make<arith::OrIOp>(
+        emit.make<ShRUIOp>(word, emit.number(word.getType(), 8)),
+        emit.make<ShLIOp>(word, emit.number(word.getType(), 24)));
+    return {widen(word), widen(rotated)};
   }
 
   Value addStep(Emitter &emit, Value sum, ArrayRef<Value> inputs,
                 ArrayRef<Value> weights) const override {
     if (inputs.size() == 1)
       return emit.hide(Processor::addStep(emit, sum, inputs, weights),
-                       knob("SO", 0));
+                       /*keepsOrder=*/false);
     for (auto [input, weight] : llvm::zip_equal(inputs, weights))
       sum = emit.call("llvm.arm.smlad", {input, weight, sum});
     return sum;
@@ -291,26 +318,22 @@ class Helium : public Processor {
 
   BlockShape getBlock(bool isDense, int64_t pixels) const override {
     if (isDense)
-      return {knob("DP", 1), knob("DN", 4), knob("DS", 10)};
-    return {knob("LP", 4), pixels == 1 ? knob("LN1", 8) : 4, knob("LS", 10)};
+      return {2, 4, 10};
+    return {divideEvenly(pixels, {4, 3}), pixels == 1 ? 8 : 4, 10};
   }
 
   int64_t getStepWidth(int64_t available) const override {
     return std::min<int64_t>(available, 16);
   }
 
-  Value pin(Emitter &emit, Value pointer) const override {
-    return knob("PIN", 1) ? emit.hide(pointer, knob("PO", 1)) : pointer;
-  }
-
   /// Loads can widen four or eight bytes. Other widths mask the inputs, so that
   /// it does not matter which weights follow.
   SmallVector<Value, 2> loadStep(Emitter &emit, Address address, int64_t width,
-                                 bool isWeights) const override {
+                                 Operand operand) const override {
     if (width != 2 && llvm::isPowerOf2_64(width))
       return {emit.resize(emit.load(address, width),
                           std::min<int64_t>(128 / width, 32))};
-    if (isWeights)
+    if (operand == Operand::Weights)
       return {emit.load(address, 16)};
     Value zeros = emit.number(VectorType::get(16, address.element), 0);
     return {emit.loadFirst(address, width, zeros)};

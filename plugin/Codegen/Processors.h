@@ -59,6 +59,11 @@ struct BlockShape {
   int64_t steps;
 };
 
+/// What a step of a dot product loads. Of a *pair* of channels, both weights
+/// are one halfword: `low + 256 * high`. Where products take halfwords, that
+/// saves widening the high one, whose sum is recovered at the end.
+enum class Operand : uint8_t { Inputs, Weights, LowOfPair, HighOfPair };
+
 /// The portable way to do each thing, which some processors improve on.
 class Processor {
 public:
@@ -77,9 +82,10 @@ public:
 
   /// How many of `available` adjacent taps one step of a dot product takes.
   virtual int64_t getStepWidth(int64_t /*available*/) const { return 1; }
-  /// Loads the inputs or the weights of a step.
+  /// The order of a step's taps in a pair, if pairs pay for this width.
+  virtual ArrayRef<int> getOrderInPair(int64_t /*width*/) const { return {}; }
   virtual SmallVector<Value, 2> loadStep(Emitter &emit, Address address,
-                                         int64_t width, bool isWeights) const;
+                                         int64_t width, Operand operand) const;
   virtual Value addStep(Emitter &emit, Value sum, ArrayRef<Value> inputs,
                         ArrayRef<Value> weights) const;
 

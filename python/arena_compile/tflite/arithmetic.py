@@ -77,23 +77,31 @@ def centre(x: Any, tensor: Tensor) -> Any:
     return x.astype("int32") - tensor.zero_point
 
 
+def quantize_range(tensor: Tensor, low: float, high: float) -> list[int]:
+    """The least and the greatest element whose real value is between `low` and `high`."""
+    limits = np.iinfo(tensor.type)
+    return [int(np.clip(round_away(np.float32(bound) / tensor.scale) + tensor.zero_point, limits.min, limits.max))
+            for bound in (low, high)]
+
+
 def saturate(x: Any, tensor: Tensor, low: float = -math.inf, high: float = math.inf) -> Any:
     """The inverse of `centre`. Also keeps the real value between `low` and `high`."""
     require(not tensor.is_float, "it mixes floats with integers")
-    limits = np.iinfo(tensor.type)
-    bounds = [np.clip(round_away(np.float32(bound) / tensor.scale) + tensor.zero_point, limits.min, limits.max)
-              for bound in (low, high)]
     x += tensor.zero_point
-    for name, bound in zip(("maxsi", "minsi"), bounds):
+    for name, bound in zip(("maxsi", "minsi"), quantize_range(tensor, low, high)):
         x = x.builder.compute(f"arith.{name}", x, x.like(bound), result=x.type)
     return x.astype(tensor.type)
 
 
-def activate(x: Any, op: Op) -> Any:
-    """Applies the op's fused activation. If its output is quantized, `x` is centred."""
+def get_activation_range(op: Op) -> tuple[float, float]:
     code = getattr(op.options, "fusedActivationFunction", 0)
     require(code in ACTIVATION_RANGES, "its fused activation is unknown")
-    low, high = ACTIVATION_RANGES[code]
+    return ACTIVATION_RANGES[code]
+
+
+def activate(x: Any, op: Op) -> Any:
+    """Applies the op's fused activation. If its output is quantized, `x` is centred."""
+    low, high = get_activation_range(op)
     if op.outputs[0].type in ("int8", "uint8", "int16"):
         return saturate(x, op.outputs[0], low, high)
     if op.outputs[0].is_float:

@@ -6,7 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from arena_compile.tflite.arithmetic import activate, apply_scale, centre, scale_parts, split_scale
+from arena_compile.tflite.arithmetic import (
+    activate,
+    apply_scale,
+    centre,
+    get_activation_range,
+    quantize_range,
+    scale_parts,
+    split_scale,
+)
 from arena_compile.tflite.builder import Builder, clip, constant, dimensions, maximum, minimum, where
 from arena_compile.tflite.graphs import Op, Tensor
 from arena_compile.tflite.lower_elementwise import dequantize_constant
@@ -216,6 +224,10 @@ def max_pool(b: Builder, op: Op) -> Tensor:
     x = op.inputs[0]
     least = np.array((np.finfo if x.is_float else np.iinfo)(x.type).min, x.type)
     # The activation keeps the order of values, so it needs no pass of its own.
+    if op.outputs[0].is_quantized:
+        require_one_type(x, op.outputs[0])
+        low, high = np.array(quantize_range(op.outputs[0], *get_activation_range(op)), x.type)
+        return pool(b, op, least, low, lambda element, _, best: minimum(maximum(best, element), high))[0]
     return pool(b, op, least, least, lambda element, _, best: activate_pooled(maximum(best, element), op))[0]
 
 
