@@ -211,10 +211,14 @@ class Builder:
 
     def to_index(self, position: Scalar | int) -> str:
         if isinstance(position, Scalar):
+            if "int" not in position.type:
+                raise Unsupported(f"its indices are {position.type}")
             return self.emit(f"arith.index_cast {position.name} : {scalar_type(position.type)} to index")
         return self.emit(f"arith.constant {position} : index")
 
     def extract(self, tensor: Tensor, *indices: Scalar | int) -> Any:
+        if len(indices) != len(tensor.shape) or not tensor.size:
+            raise Unsupported(f"it cannot index a tensor of shape {list(tensor.shape)}")
         place = f"{self.name(tensor)}[{join(map(self.to_index, indices))}]"
         return self.load(self.emit(f"tensor.extract {place} : {tensor_type(tensor)}"), tensor.type)
 
@@ -339,7 +343,7 @@ class Builder:
         shape = list(map(len, ranges))
         if 0 in shape:
             return constant(np.empty(shape, x.type))
-        if any(min(r[0], r[-1]) < 0 or max(r[0], r[-1]) >= size for r, size in zip(ranges, x.shape)):
+        if any(end not in range(size) for r, size in zip(ranges, x.shape, strict=True) for end in (r[0], r[-1])):
             raise Unsupported("a slice is out of bounds")
         if any(r.step < 0 for r in ranges):
             return self.generate(shape, lambda *at: self.extract(x, *(r[0] + i * r.step for r, i in zip(ranges, at))))
@@ -375,6 +379,8 @@ class Builder:
         """`amounts` has a pair for each dimension: before and after. `value` is a number or a Scalar."""
         if np.min(amounts, initial=0) < 0:
             raise Unsupported("the padding is negative")
+        if len(amounts) != len(x.shape):
+            raise Unsupported("the padding does not have the rank of its tensor")
         if not np.any(amounts):
             return x
         type = "uint8" if x.type == "bool" else x.type

@@ -141,6 +141,7 @@ def negate(op: Op, x: Any) -> Any:
 
 def inverse_root(op: Op, x: Any) -> Any:
     source, result = op.tensors
+    require_one_type(source, result)
     multiplier, exponent = fixed_inverse_root(centre(x, source))
     root = scale_by(multiplier.like(1), multiplier, exponent + 20)
     y = rescale(root, 1 / (math.sqrt(source.scale) * float(result.scale)) / 2**20)

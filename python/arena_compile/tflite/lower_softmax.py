@@ -11,7 +11,7 @@ from arena_compile.tflite.builder import Builder, clip, constant, maximum, minim
 from arena_compile.tflite.fixed_point import fixed_exp, fixed_inverse_root, fixed_log, fixed_reciprocal, scale_by
 from arena_compile.tflite.graphs import Op, Tensor
 from arena_compile.tflite.lower_reductions import extremum
-from arena_compile.tflite.lowerings import BYTES, FLOAT, lowers, require
+from arena_compile.tflite.lowerings import BYTES, FLOAT, lowers, require, require_one_type
 
 
 def across_rows(b: Builder, body: Callable[..., Any], x: Tensor, *per_row: Tensor) -> Tensor:
@@ -32,6 +32,7 @@ def normalize(b: Builder, op: Op) -> Tensor:
 def normalize_bytes(b: Builder, op: Op) -> Tensor:
     x, y = op.tensors
     require(not op.options.fusedActivationFunction, "it has a fused activation")
+    require_one_type(x, y)
     require(y.scale == 2**-7 and not y.zero_point, "its output must be quantized to [-1, 1)")
 
     def body(element: Any, total: Any) -> Any:
@@ -101,6 +102,7 @@ def softmax_of_bytes(b: Builder, op: Op) -> Tensor:
 @lowers("LOG_SOFTMAX", ("int8",))
 def log_softmax_of_bytes(b: Builder, op: Op) -> Tensor:
     x, y = op.tensors
+    require_one_type(x, y)
     require(y.scale == 2**-4 and y.zero_point == 127, "its output must be quantized to (-16, 0]")
     powers = Powers(b, x, 1)
 

@@ -7,6 +7,7 @@ from cases import Case
 
 from arena_compile.tflite import graphs
 from arena_compile.tflite.builder import constant
+from arena_compile.tflite.graphs import Tensor
 from arena_compile.tflite.importer import import_model
 
 
@@ -52,6 +53,8 @@ def main():
     report("ADD_N", "int8", {0: lambda inputs: replace(inputs[0], scales=[1])})
     report("ADD", "int32", fusedActivationFunction=1)
     report("FULLY_CONNECTED", "int16", {2: lambda inputs: constant(np.ones(inputs[1].shape[0], "int16"))})
+    report("EMBEDDING_LOOKUP", "float32", {1: lambda inputs: constant(inputs[1].data[:0])})
+    report("BROADCAST_ARGS", "int32", {0: lambda _: Tensor("int32", ())})
     report("TRANSPOSE", "int8", {1: lambda inputs: replace(inputs[1], data=None)})
 
 

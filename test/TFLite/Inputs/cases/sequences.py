@@ -32,7 +32,8 @@ def lstm(c):
     is_time_major = c.pick(False, True)
     x = c.tensor((*((steps, batch) if is_time_major else (batch, steps)), depth), span=c.pick(2, 16))
     hidden = c.tensor((batch, units), span=c.pick(1, 2))
-    cell = symmetric(c, "int16", c.pick((batch, units), (batch * units,)), 2.0 ** c.between(-15, -9) * c.pick(1, 1, 1.2))
+    cell_shape = c.pick((batch, units), (batch * units,))
+    cell = symmetric(c, "int16", cell_shape, 2.0 ** c.between(-15, -9) * c.pick(1, 1, 1.2))
     hidden.is_variable = cell.is_variable = True
     from_input = [weights(c, "int8", (units, depth), c.pick(0.2, 0.2, 2)) for _ in range(4)]
     from_hidden = [weights(c, "int8", (units, units), c.pick(0.2, 0.5)) for _ in range(4)]
