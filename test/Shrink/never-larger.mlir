@@ -1,7 +1,7 @@
 // Summing the convolution's terms in a loop would spare the pad, but only by a
 // copy of the destination, which the loop still reads.
-// RUN: %arena-opt %s -p 'builtin.module(arena-pipeline)' > %t
-// RUN: %arena-opt %s -p 'builtin.module(arena-pipeline{shrink=false})' | diff - %t
+// RUN: %arena-opt %s -p 'builtin.module(arena-pipeline{overlap=false})' > %t
+// RUN: %arena-opt %s -p 'builtin.module(arena-pipeline{overlap=false shrink=false})' | diff - %t
 
 func.func @model(%in: tensor<32x16xi32>, %w: tensor<2x1xi32>) -> tensor<16x32xi32> {
   %z = arith.constant 0 : i32
