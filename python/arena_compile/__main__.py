@@ -26,6 +26,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--name", help="of the files, and the prefix of the C names; by default, from the file's name")
     Settings.add_arguments(parser)
     parser.add_argument("--check", action="store_true", help="run the model here, and compare it with TFLite Micro")
+    parser.add_argument("--profile", action="store_true",
+                        help="print each layer's multiplications, flash and, for a Cortex-M, instructions under QEMU")
     parser.add_argument("--cmake-dir", action="store_true", help="print the folder for find_package(ArenaCompile)")
     args = parser.parse_args()
     if not args.model and not args.cmake_dir:
@@ -48,14 +50,20 @@ def compile_file(args: argparse.Namespace) -> None:
     with progress.shown():
         progress.begin("Reading the model")
         try:
-            # These take long to load, and --help needs neither.
+            # These take long to load, and --help needs none of them.
+            from arena_compile.profiling import profile
             from arena_compile.tflite.check import check
             from arena_compile.tflite.importer import import_model
         except ModuleNotFoundError as error:
             raise Error(f"the Python package {error.name} is missing") from None
         model = compilation.run(import_model(file, name))
-        progress.begin("Checking")
-        summary = f"{model}\n{check(model, file)}" if args.check else model
+        summary = str(model)
+        if args.profile:
+            progress.begin("Profiling")
+            summary += f"\n{profile(compilation, model, file)}"
+        if args.check:
+            progress.begin("Checking")
+            summary += f"\n{check(model, file)}"
     # A reader such as `head` may have gone.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     print(summary, file=sys.stderr if STANDARD_OUTPUT in compilation.reports.values() else sys.stdout)

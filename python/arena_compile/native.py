@@ -50,8 +50,10 @@ def measure_stack(llvm_ir: str, frames: dict[str, int]) -> int:
 
 def compile_object(llvm_ir: bytes, processor: Processor) -> Code:
     progress.begin("Optimizing")
+    # On a Cortex-M, -O3 costs much stack and flash for little speed.
+    level = "-O2" if "+mclass" in processor.features else "-O3"
     # A function that may unwind would bring the C++ unwinder into the firmware.
-    optimized = run("opt", "-O3", "-S", "--force-attribute=nounwind", *processor.flags, stdin=llvm_ir).stdout
+    optimized = run("opt", level, "-S", "--force-attribute=nounwind", *processor.flags, stdin=llvm_ir).stdout
     if "+fullfp16" in processor.features and re.search(rb"(itofp|fpto[su]i).*(half|f16)", optimized):
         optimized += HALF_CONVERSIONS
     progress.begin("Generating code")

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 MLIR_MAJOR = 22
-LLVM_TOOLS = ("mlir-opt", "mlir-translate", "opt", "llc", "llvm-objcopy", "llvm-size")
+LLVM_TOOLS = ("mlir-opt", "mlir-translate", "opt", "llc", "llvm-nm", "llvm-objcopy", "llvm-size")
 # A wheel has the plugin here, and the folder of the tools that it was built for.
 BUILT = Path(__file__).with_name("built")
 
