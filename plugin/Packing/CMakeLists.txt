@@ -12,6 +12,7 @@ add_library(ArenaPlannerPackingObjects OBJECT
   Solvers/Portfolio.cpp
   Solvers/Ranking.cpp
   Solvers/Search.cpp
+  Solvers/Separations.cpp
   Solvers/Skyline.cpp
   Solvers/SpanIndex.cpp
   Solvers/Staggering.cpp

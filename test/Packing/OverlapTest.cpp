@@ -2,6 +2,8 @@
 
 #include "Reference.h"
 
+#include "Packing/Solvers/Separations.h"
+
 namespace mlir::arena::packing::test {
 
 /// Whether the buffer at `index` may lie where it does, given those before it.
@@ -56,7 +58,8 @@ TEST(Overlap, AChainDescends) {
   options.overlaps = {{1, 0, 10}, {2, 1, 20}};
   Solution solution = packChecked(buffers, options);
   EXPECT_EQ(solution.offsets, (std::vector<uint64_t>{30, 20, 0}));
-  EXPECT_EQ(solution.lowerBound, 120U);
+  EXPECT_EQ(getLowerBound(buffers, {}, options.overlaps), 120U);
+  EXPECT_EQ(solution.lowerBound, 130U);
 
   --solution.offsets[0];
   EXPECT_EQ(llvm::toString(verify(buffers, solution, {}, options.overlaps)),
@@ -103,8 +106,8 @@ TEST(Overlap, TheCheckerAgreesWithThePlainRule) {
   EXPECT_GT(numShared, 200U);
 }
 
-TEST(Overlap, SmallProblemsAreBoundedAndNearlyAlwaysSolved) {
-  unsigned numLowered = 0, numMissed = 0;
+TEST(Overlap, SmallProblemsAreSolvedAndProved) {
+  unsigned numLowered = 0;
   for (uint64_t seed = 0; seed < 600; ++seed) {
     SCOPED_TRACE(seed);
     Dice dice(seed);
@@ -114,14 +117,22 @@ TEST(Overlap, SmallProblemsAreBoundedAndNearlyAlwaysSolved) {
     Solution solution = packChecked(buffers, options);
     uint64_t plain = packChecked(buffers).height;
     ASSERT_LE(solution.height, plain);
-    if (solution.lowerBound == 0)
-      continue;
-    ASSERT_FALSE(fitsUnder(solution.lowerBound - 1, buffers, options.overlaps));
+    ASSERT_EQ(solution.lowerBound, solution.height);
+    ASSERT_LE(getLowerBound(buffers, {}, options.overlaps), solution.height);
+    ASSERT_TRUE(solution.height == 0 ||
+                !fitsUnder(solution.height - 1, buffers, options.overlaps));
     numLowered += solution.height < plain;
-    numMissed += fitsUnder(solution.height - 1, buffers, options.overlaps);
+
+    // The search over orders would hide an exact one that misses placements.
+    Solution alone = {solution.offsets, /*height=*/1000};
+    StepLimit limit(UINT64_MAX);
+    searchSeparations(buffers,
+                      listSeparations(buffers, options.overlaps, {})
+                          .value_or(std::vector<Separation>()),
+                      {}, 0, limit, alone);
+    ASSERT_EQ(alone.height, solution.height);
   }
   EXPECT_GT(numLowered, 200U);
-  EXPECT_LE(numMissed, 3U);
 }
 
 TEST(Overlap, PinsAndReservedRangesHold) {
@@ -140,18 +151,15 @@ TEST(Overlap, PinsAndReservedRangesHold) {
   }
 }
 
-/// The bound leaves out how far a chain descends, so some cannot meet it.
-TEST(Overlap, MostNetworksMeetTheirBound) {
-  unsigned numOptimal = 0;
+TEST(Overlap, NetworksAreSolvedAndProved) {
   for (uint64_t seed = 0; seed < 10; ++seed) {
     Dice dice(seed);
     Options options;
     std::vector<Buffer> buffers = generateStreams(10, dice, options.overlaps);
     Solution solution = packChecked(buffers, options);
     EXPECT_LT(solution.height, getLowerBound(buffers)) << seed;
-    numOptimal += solution.height == solution.lowerBound;
+    EXPECT_EQ(solution.height, solution.lowerBound) << seed;
   }
-  EXPECT_GE(numOptimal, 9U);
 }
 
 } // namespace mlir::arena::packing::test

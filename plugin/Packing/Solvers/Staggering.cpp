@@ -1,9 +1,7 @@
 //===- Staggering.cpp - Packs buffers that may overlap --------------------===//
 //
-// The other solvers rely on buffers being rectangles. This one knows only, for
-// each two that meet in time, how far apart their offsets must be with either
-// one below. It gives each buffer the lowest offset that those before it leave,
-// and searches for a good order.
+// Gives each buffer the lowest offset that its separations from those before it
+// leave, and searches for a good order. The exact search then gets a turn.
 //
 // A move takes a buffer that ends too high, or one that it rests on, and gives
 // it another turn. Only the buffers that this disturbs are placed again.
@@ -11,8 +9,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Packing/Solvers/Staggering.h"
+#include "Packing/Solvers/Separations.h"
 
-#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 
@@ -33,12 +31,10 @@ public:
         best(best), neighbours(buffers.size()), states(buffers.size()),
         isQueued(buffers.size()), isListed(buffers.size()) {}
 
-  /// Returns false if the problem is too large.
-  bool connect(ArrayRef<Overlap> overlaps);
+  void connect(ArrayRef<Separation> separations);
   void run();
 
 private:
-  static constexpr size_t kMaxMeetings = size_t(1) << 21;
   /// Each so many steps of the limit allow one idle move for each buffer.
   static constexpr uint64_t kStepsPerIdleMove = 50'000'000;
   static constexpr uint32_t kNobody = UINT32_MAX;
@@ -71,7 +67,7 @@ private:
   int64_t getEnd(uint32_t index) const {
     return states[index].offset + buffers[index].size;
   }
-  int64_t getExcess(uint32_t index) const {
+  uint64_t getExcess(uint32_t index) const {
     return std::max<int64_t>(getEnd(index) - ceiling, 0);
   }
   bool precedes(uint32_t a, uint32_t b) const {
@@ -99,7 +95,7 @@ private:
 
   /// The search lowers `excess`: the sum of the bytes above `ceiling`.
   int64_t ceiling = 0;
-  int64_t excess = 0;
+  uint64_t excess = 0;
   /// Has each buffer that ends above the ceiling, and some that did.
   SmallVector<uint32_t> tooHigh;
   std::vector<bool> isQueued, isListed;
@@ -108,56 +104,11 @@ private:
 };
 } // namespace
 
-bool Staggerer::connect(ArrayRef<Overlap> overlaps) {
-  uint64_t total = reserved.empty() ? 0 : reserved.back().begin;
-  SmallVector<std::tuple<int64_t, uint32_t, int64_t>, 0> segments;
-  for (auto [index, buffer] : llvm::enumerate(buffers)) {
-    total = llvm::SaturatingAdd(total, buffer.size, buffer.alignment,
-                                buffer.pin.value_or(0));
-    if (buffer.size != 0)
-      for (Segment segment : buffer.lifetime)
-        segments.emplace_back(segment.begin, index, segment.end);
+void Staggerer::connect(ArrayRef<Separation> separations) {
+  for (auto [first, second, up, down] : separations) {
+    neighbours[first].push_back({second, up, down});
+    neighbours[second].push_back({first, down, up});
   }
-  if (total > uint64_t(INT64_MAX) / 4)
-    return false;
-  llvm::sort(segments);
-
-  SmallVector<std::pair<uint32_t, uint32_t>, 0> meetings;
-  SmallVector<std::pair<uint32_t, int64_t>> live;
-  for (auto [begin, index, end] : segments) {
-    llvm::erase_if(live,
-                   [now = begin](auto other) { return other.second <= now; });
-    if (meetings.size() + live.size() > kMaxMeetings)
-      return false;
-    for (uint32_t other : llvm::make_first_range(live))
-      meetings.emplace_back(std::min(index, other), std::max(index, other));
-    live.emplace_back(index, end);
-  }
-  llvm::sort(meetings);
-  meetings.erase(std::unique(meetings.begin(), meetings.end()), meetings.end());
-
-  llvm::DenseMap<std::pair<uint32_t, uint32_t>, int64_t> leads;
-  for (Overlap overlap : overlaps) {
-    int64_t &lead =
-        leads.try_emplace({overlap.producer, overlap.consumed}, INT64_MAX)
-            .first->second;
-    lead = std::min(lead, overlap.lead);
-  }
-  auto getDistance = [&](uint32_t lower, uint32_t upper) -> int64_t {
-    auto lead = leads.find({lower, upper});
-    if (lead == leads.end())
-      return buffers[lower].size;
-    return std::clamp<int64_t>(lead->second, -int64_t(buffers[upper].size),
-                               buffers[lower].size);
-  };
-  for (auto [a, b] : meetings) {
-    int64_t up = getDistance(a, b), down = getDistance(b, a);
-    if (up + down <= 0)
-      continue;
-    neighbours[a].push_back({b, up, down});
-    neighbours[b].push_back({a, down, up});
-  }
-  return true;
 }
 
 /// A chain of overlaps descends as time goes on, so it is built from its end.
@@ -326,7 +277,7 @@ void Staggerer::tryMove() {
   int64_t turn = states[pickNeighbour(index)].turn +
                  (random.percent(50) ? distance : -distance);
 
-  int64_t before = excess;
+  uint64_t before = excess;
   move(index, turn);
   if (excess <= before)
     return;
@@ -340,7 +291,7 @@ void Staggerer::search(uint64_t patience) {
   int64_t height = keepIfBest();
   while (!isDone()) {
     setCeiling(height);
-    int64_t least = excess;
+    uint64_t least = excess;
     for (uint64_t idle = 0; excess != 0 && idle < patience && !isDone();
          ++idle) {
       tryMove();
@@ -377,9 +328,18 @@ void Staggerer::run() {
 void stagger(ArrayRef<Buffer> buffers, ArrayRef<Overlap> overlaps,
              const Ranges &reserved, uint64_t target, StepLimit &limit,
              Solution &solution) {
+  if (solution.height <= target)
+    return;
+  auto separations = listSeparations(buffers, overlaps, reserved);
+  if (!separations)
+    return;
   Staggerer staggerer(buffers, reserved, target, limit, solution);
-  if (solution.height > target && staggerer.connect(overlaps))
-    staggerer.run();
+  staggerer.connect(*separations);
+  staggerer.run();
+  // It succeeds soon or not at all.
+  StepLimit share(limit, limit.getLeft() / 16);
+  searchSeparations(buffers, std::move(*separations), reserved, target, share,
+                    solution);
 }
 
 } // namespace mlir::arena::packing

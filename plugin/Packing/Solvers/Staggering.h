@@ -8,8 +8,9 @@
 
 namespace mlir::arena::packing {
 
-/// Replaces the offsets of `solution` if `overlaps` allow lower ones. Stops at
-/// `target`. Does nothing if very many buffers are live together.
+/// Replaces the offsets of `solution` if `overlaps` allow lower ones, and may
+/// raise its bound. Stops at `target`. Does nothing if very many buffers are
+/// live together.
 void stagger(llvm::ArrayRef<Buffer> buffers, llvm::ArrayRef<Overlap> overlaps,
              const Ranges &reserved, uint64_t target, StepLimit &limit,
              Solution &solution);
