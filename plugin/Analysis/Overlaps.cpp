@@ -32,8 +32,9 @@
 using namespace mlir;
 using namespace mlir::arena;
 
-/// About a second for a whole program. Later loops get no overlaps.
-constexpr uint64_t kMaxOverlapSteps = 4'000'000;
+/// For a whole program, of which a network takes a few percent. Later loops get
+/// no overlaps.
+constexpr uint64_t kMaxOverlapSteps = 1'000'000;
 /// Comparing two buffers at this many ticks counts as one step.
 constexpr uint64_t kTicksPerStep = 256;
 constexpr unsigned kMaxCalleeDepth = 32;
@@ -294,6 +295,8 @@ void OverlapFinder::run(const Procedure &procedure, ProcedureFacts &facts) {
     if (measure(*sweep, swept, facts.slots))
       addOverlaps(swept, facts);
     steps += sweep->getSteps();
+    LLVM_DEBUG(llvm::dbgs() << "swept " << loop->getLoc() << ": " << steps
+                            << " steps so far\n");
     if (steps > kMaxOverlapSteps)
       return;
   }

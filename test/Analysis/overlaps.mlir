@@ -165,6 +165,22 @@ func.func @read_only(%a: !rows {bufferization.writable = false}, %b: !rows {buff
 
 // -----
 
+// Or is state, which the next call needs.
+// OPTIONS: arena-mode=global io-in-arena
+// SIZE: 256
+!rows = memref<8x16xi8>
+!row = memref<16xi8, strided<[1], offset: ?>>
+func.func @state(%a: !rows {arena.state}, %b: !rows {bufferize.result}) {
+  affine.for %i = 0 to 8 {
+    %from = memref.subview %a[%i, 0] [1, 16] [1, 1] : !rows to !row
+    %to = memref.subview %b[%i, 0] [1, 16] [1, 1] : !rows to !row
+    memref.copy %from, %to : !row to !row
+  }
+  return
+}
+
+// -----
+
 // A callee touches the views that it is given.
 // OFFSETS: %b 0 %a 16
 !rows = memref<8x16xi8>

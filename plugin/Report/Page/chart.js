@@ -71,6 +71,17 @@ class Chart {
         color: colorOf(buffer),
       })),
     );
+    this.loadOverlaps(arena, columnAt);
+    this.arena = arena;
+    this.budget = budget;
+    this.atPeak = new Set(arena.peak.buffers.map((i) => arena.buffers[i]));
+    this.peakColumns = arena.peak.times.map((time) => columnAt.get(time));
+    this.peakColumn = this.peakColumns[0] ?? 0;
+    this.selected = this.matches = null;
+    this.showAll();
+  }
+
+  loadOverlaps(arena, columnAt) {
     this.overlaps = (arena.overlaps ?? []).map(({ producer, consumed, ...rest }) => ({
       ...rest,
       producer: arena.buffers[producer],
@@ -86,13 +97,16 @@ class Chart {
         })),
       ),
     );
-    this.arena = arena;
-    this.budget = budget;
-    this.atPeak = new Set(arena.peak.buffers.map((i) => arena.buffers[i]));
-    this.peakColumns = arena.peak.times.map((time) => columnAt.get(time));
-    this.peakColumn = this.peakColumns[0] ?? 0;
-    this.selected = this.matches = null;
-    this.showAll();
+    // A label keeps out of the columns in which most of its box is crossed.
+    const labels = new Map(this.boxes.map((box) => [box.buffer, []]));
+    for (const box of this.boxes) labels.get(box.buffer).push({ ...box });
+    for (const { producer, consumed, shared } of this.overlaps) {
+      const trim = (buffer, change) => shared * 2 > buffer.size && labels.get(buffer).forEach(change);
+      const [begin, end] = [producer.lifetime[0][0], consumed.lifetime.at(-1)[1]];
+      trim(producer, (label) => (label.begin = Math.max(label.begin, columnAt.get(end))));
+      trim(consumed, (label) => (label.end = Math.min(label.end, columnAt.get(begin))));
+    }
+    this.labels = [...labels.values()].flat();
   }
 
   showAll() {
@@ -298,6 +312,8 @@ class Chart {
         context.fillStyle = prominent.has(buffer) ? "#fff" : this.theme.ink;
         this.drawLabel(buffer, x, y, width, height);
       }
+    }, this.labels);
+    this.forEachVisible(({ buffer }, x, y, width, height) => {
       if (buffer !== this.selected) return;
       Object.assign(context, { strokeStyle: this.theme.ink, lineWidth: 2 });
       context.strokeRect(x - 1, y - 1, width + 1, height + 1);

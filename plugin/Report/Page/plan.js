@@ -236,7 +236,9 @@ function showArena(index) {
   showTail(arena);
   const atPeak = [...chart.atPeak];
   const which = arena.peak.times.length > 1 ? "first peak" : "peak";
-  const title = `Live at the ${which}: ${count(atPeak.length, "buffer")}, ${bytes(arena.peak.size)}`;
+  const saved = atPeak.reduce((sum, { size }) => sum + size, 0) - arena.peak.size;
+  const note = arena.overlaps && saved > 0 ? `, after overlaps save ${bytes(saved)}` : "";
+  const title = `Live at the ${which}: ${count(atPeak.length, "buffer")}, ${bytes(arena.peak.size)}${note}`;
   fillBufferTable(byId("peak"), title, atPeak);
   select(null);
   search();
