@@ -256,7 +256,8 @@ std::vector<Buffer> generateStreams(int64_t numLoops, Dice &dice,
       int64_t ring = 3 * 4 * dice.roll(16, 256), window = dice.roll(30, 1500);
       produce(makeBuffer(begin, end, ring, 4), ring - delay * row);
       int64_t time = end - 2 * stage - 2;
-      produce(makeBuffer(time, time + dice.roll(1, 3), window), window - delay * row);
+      produce(makeBuffer(time, time + dice.roll(1, 3), window),
+              window - delay * row);
       delay += dice.roll(1, 2);
     }
     int64_t next = dice.roll(0, 1) ? row : 16 * dice.roll(16, 64);
