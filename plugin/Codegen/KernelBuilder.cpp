@@ -75,6 +75,7 @@ private:
 
   // Memory
   Value getParameter(Value operand, Type type);
+  bool needsCursor(Value read) const;
   void addCursor(Value read, const Access &access);
   Address locate(const Cursor &cursor, int64_t pixel, int64_t channel) const;
   Value loadLanes(Address first, int64_t stride, int64_t count);
@@ -300,6 +301,16 @@ Value KernelBuilder::getParameter(Value operand, Type type) {
     parameter = function.front().addArgument(type, emit.loc);
   }
   return parameter;
+}
+
+bool KernelBuilder::needsCursor(Value read) const {
+  bool isInTable = getColumn(read).has_value();
+  for (const Sum &sum : layer.sums) {
+    if (sum.input == read)
+      return true;
+    isInTable |= sum.weights == read;
+  }
+  return !isInTable;
 }
 
 void KernelBuilder::addCursor(Value read, const Access &access) {
@@ -558,7 +569,7 @@ void KernelBuilder::computeBlock() {
 /// Without vectors, the C library copies and fills best.
 void KernelBuilder::moveRun() {
   Address target = destination().address;
-  Value bytes = emit.number(emit.builder.getI32Type(),
+  Value bytes = emit.number(emit.builder.getI64Type(),
                             extents[channelLoop] * target.getElementBytes());
   Output output{0, 0, 1};
   if (layer.reads.empty())
@@ -637,13 +648,9 @@ Kernel KernelBuilder::build() {
         {{function.front().addArgument(emit.getPointerType(), emit.loc),
           element}});
   addCursor({}, layer.output);
-  for (const auto &[read, access] : layer.reads) {
-    auto isWeights = [read = read](const Sum &sum) {
-      return sum.weights == read;
-    };
-    if (!getColumn(read) && llvm::none_of(layer.sums, isWeights))
+  for (const auto &[read, access] : layer.reads)
+    if (needsCursor(read))
       addCursor(read, access);
-  }
 
   forEachOutputBlock(layer.pixels, block.pixels, [&](int64_t pixels) {
     if (layer.isMove() && lanes == 1)

@@ -373,6 +373,8 @@ static std::optional<SmallVector<int64_t>> getStaticStrides(Value buffer) {
   SmallVector<int64_t> strides;
   int64_t offset = 0;
   if (!type || !type.hasStaticShape() || type.getMemorySpace() ||
+      !isa<IntegerType, Float16Type, Float32Type, Float64Type>(
+          type.getElementType()) ||
       !type.getElementType().isSignlessIntOrFloat() ||
       !llvm::is_contained({8U, 16U, 32U, 64U}, type.getElementTypeBitWidth()) ||
       !getStridedLayout(type, strides, offset) ||
@@ -383,8 +385,10 @@ static std::optional<SmallVector<int64_t>> getStaticStrides(Value buffer) {
 
 static bool isMultipleOf(Value index, int64_t factor) {
   auto apply = index.getDefiningOp<affine::AffineApplyOp>();
-  return factor == 1 ||
-         (apply && apply.getAffineMap().getResult(0).isMultipleOf(factor));
+  return (apply ? apply.getAffineMap().getResult(0).getLargestKnownDivisor()
+                : 1) %
+             factor ==
+         0;
 }
 
 void LayerMatcher::findConstant(Access &access) {
@@ -426,7 +430,12 @@ void LayerMatcher::findConstant(Access &access) {
       return;
     access.strides[tileLoop] = size * stride;
   }
-  access.constant = constant;
+  // A program may read past its weights, but the compiler must not.
+  int64_t first = access.constantOffset + access.offset, last = first;
+  for (auto [loop, stride] : access.strides)
+    (stride < 0 ? first : last) += stride * (layer.extents[loop] - 1);
+  if (first >= 0 && last < constant.size())
+    access.constant = constant;
 }
 
 std::optional<Access> LayerMatcher::getAccess(OpOperand &operand) {

@@ -130,7 +130,10 @@ SmallVector<int64_t> KernelSelector::splitOffZeroFilters(const Layer &layer) {
   if (live.empty() || saved < count * kSparseBytesPerChannel)
     return {};
   std::optional<Column> constants = layer.evaluateWithoutWeights();
-  if (!constants)
+  // A cursor over wide constants would count the live channels alone.
+  if (!constants || llvm::any_of(layer.reads, [](const auto &read) {
+        return read.first.getType().isInteger(64);
+      }))
     return {};
 
   Type type = layer.yielded.getType();
