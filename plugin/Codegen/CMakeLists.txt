@@ -3,6 +3,7 @@ target_sources(ArenaPlannerObjects PRIVATE
   Instrument.cpp
   KernelBuilder.cpp
   Layer.cpp
+  LayerMatcher.cpp
   LoopHints.cpp
   OutlinePass.cpp
   Processors.cpp

@@ -73,6 +73,17 @@ struct Layer {
   /// The value in each channel, if that is all that it depends on.
   std::optional<Column> evaluate(Value value) const;
   std::optional<Rescale> matchRescale(Value value) const;
+  /// If an `OpTy` makes `value` from a column, gives its other operand.
+  template <typename OpTy>
+  Value splitOffColumn(Value value, Column &column) const {
+    if (auto source = value.getDefiningOp<OpTy>())
+      for (unsigned side : {1, 0})
+        if (std::optional<Column> found = evaluate(source->getOperand(side))) {
+          column = *found;
+          return source->getOperand(1 - side);
+        }
+    return {};
+  }
   /// The weights of one channel, in the order of the taps.
   SmallVector<int8_t> getFilter(const Sum &sum, int64_t channel) const;
   /// What each channel would yield if its filter were all zero.
@@ -107,6 +118,12 @@ private:
   std::optional<Column> evaluate(Value value, Columns &known) const;
   mutable Columns columns;
 };
+
+inline Value getOnlyUserResult(Value value) {
+  return value.hasOneUse() && value.user_begin()->getNumResults() == 1
+             ? value.user_begin()->getResult(0)
+             : Value();
+}
 
 } // namespace mlir::arena::kernels
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from arena_compile.tflite.builder import clip, maximum, minimum, where
+from arena_compile.tflite.builder import clip, maximum, minimum
 from arena_compile.tflite.graphs import Op, Tensor
 from arena_compile.tflite.lowerings import require
 
@@ -56,16 +56,10 @@ def scale_parts(multiplier: int, exponent: int, type: str) -> tuple[int, int, in
 
 
 def apply_scale(x: Any, multiplier: Any, left: Any, right: Any) -> Any:
-    """Scales an int32 or an int64 to an int32.
-
-    An int32 gets `shift_right(multiply_high(x << left, multiplier), right)`, but in one shift. That is how TOSA writes
-    it, and what arena-select-kernels recognizes.
-    """
-    if x.type != "int32":
-        return ((x * multiplier + (1 << (right - 1))) >> right).astype("int32")
-    product, right = (x << left).astype("int64") * x.like(multiplier).astype("int64"), x.like(right).astype("int64")
-    nudge = where(right > 0, where(product >= 0, product.like(1 << 30), -(1 << 30)), 0)
-    return ((product + (1 << (right + 30)) + nudge) >> (right + 31)).astype("int32")
+    """Scales an int32 or an int64 to an int32. arena-select-kernels recognizes the first by its form."""
+    if x.type == "int32":
+        return shift_right(multiply_high(x << left, multiplier), right)
+    return ((x * multiplier + (1 << (right - 1))) >> right).astype("int32")
 
 
 def rescale(x: Any, scale: Any) -> Any:

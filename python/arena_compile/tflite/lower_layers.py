@@ -1,7 +1,7 @@
 """Lowers the ops that have weights or windows: convolutions, dense layers and pools."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -62,6 +62,7 @@ class Layer:
 
     def __init__(self, op: Op, x: Tensor, weights: Tensor, bias: Tensor | None = None):
         self.op, self.x, self.weights, self.bias = op, x, weights, bias
+        self.centred = x  # Has the zero point that is left to subtract.
         require_one_type(x, op.outputs[0])
         require(weights.type in (x.type, "int8"), f"its weights are {weights.type}")
         if x.is_float:
@@ -84,10 +85,20 @@ class Layer:
         require(not bias or bias.type in bias_types, f"its bias must be {' or '.join(bias_types)}")
         self.zero = np.zeros((), type)
 
+    def fold_zero_point(self, channel_axis: int) -> None:
+        """Moves the input's zero point into the bias. Every output must meet all weights of its channel."""
+        x, weights, bias = self.x, self.weights, self.bias
+        if x.is_float or not x.zero_point or weights.data is None or (bias and bias.data is None):
+            return
+        filters = np.moveaxis(weights.data, channel_axis, 0).reshape(weights.shape[channel_axis], -1)
+        shifts = x.zero_point * (filters.astype("int64") - weights.zero_point).sum(1)
+        self.bias = constant(((bias.data.reshape(shifts.shape) if bias else 0) - shifts).astype("int32"))
+        self.centred = replace(x, zero_points=())
+
     def add_product(self, x: Any, weight: Any, total: Any) -> Any:
         if self.x.is_float:
             return total + x * weight
-        return total + (centre(x, self.x) * centre(weight, self.weights)).astype(total.type)
+        return total + (centre(x, self.centred) * centre(weight, self.weights)).astype(total.type)
 
     def get_scales(self) -> list[float]:
         x, y = self.x.scale, self.op.outputs[0].scale
@@ -114,6 +125,7 @@ class Layer:
 @lowers("CONV_2D", FLOAT + QUANTIZED)
 def convolution(b: Builder, op: Op) -> Tensor:
     layer = Layer(op, *op.inputs)
+    layer.fold_zero_point(0)
     x, (channels, *kernel, depth) = layer.x, layer.weights.shape
     windows, groups = make_windows(op, x.shape, kernel), x.shape[3] // depth
     require(x.shape[3] == groups * depth, "its weights do not fit its input")
@@ -130,6 +142,7 @@ def convolution(b: Builder, op: Op) -> Tensor:
 @lowers("DEPTHWISE_CONV_2D", FLOAT + QUANTIZED)
 def depthwise_convolution(b: Builder, op: Op) -> Tensor:
     layer = Layer(op, *op.inputs)
+    layer.fold_zero_point(3)
     x, (_, *kernel, channels) = layer.x, layer.weights.shape
     windows = make_windows(op, x.shape, kernel)
     pixels = [x.shape[0], *(window.steps for window in windows)]
@@ -184,6 +197,7 @@ def loop_bounds(extents: Sequence[int]) -> tuple[Tensor, list[str]]:
 def fully_connected(b: Builder, op: Op) -> Tensor:
     require(not op.options or not op.options.weightsFormat, "its weights are shuffled")
     layer = Layer(op, *op.inputs)
+    layer.fold_zero_point(0)
     units, depth = layer.weights.shape
     rows = b.reshape(layer.x, [layer.x.size // depth, depth])
     return layer.finish(b, b.accumulate([rows.shape[0], units], 1, layer.zero, layer.add_product,

@@ -92,7 +92,8 @@ class Network:
                            depthMultiplier=factor, **options)
 
     def dense(self, x):
-        y = self.tensor([x.shape[0], 1, 1, self.pick(*CHANNELS[:-2])])
+        # With one unit, an op before it would be fused into its sum, which then gets no kernel.
+        y = self.tensor([x.shape[0], 1, 1, self.pick(*CHANNELS[1:-1])])
         inputs = self.weigh(x, y, (y.shape[3], x.size // x.shape[0]), 0)
         return self.add_op("FULLY_CONNECTED", inputs, y, "FullyConnected")
 
