@@ -6,7 +6,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "Shrink/Gathers.h"
-#include "Shrink/Rows.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -192,9 +191,10 @@ SmallVector<Gather, 0> arena::shrink::findGathers(Operation *operation) {
   SmallVector<Gather, 0> gathers;
   for (auto extract : op.getBlock()->getOps<tensor::ExtractOp>()) {
     Operation *producer = extract.getTensor().getDefiningOp();
+    RankedTensorType type = extract.getTensor().getType();
     if (!producer || producer->getBlock() != op->getBlock() ||
-        producer->getNumOperands() == 0 ||
-        getTensorBytes(extract.getTensor().getType()) == 0)
+        producer->getNumOperands() == 0 || !type.hasStaticShape() ||
+        type.getNumElements() > INT32_MAX)
       continue;
     llvm::SmallBitVector taken(op.getNumLoops());
     for (auto [dim, value] : llvm::enumerate(extract.getIndices())) {
@@ -202,7 +202,7 @@ SmallVector<Gather, 0> arena::shrink::findGathers(Operation *operation) {
       int loop = index.getLoops().find_first();
       if (loop < 0 || taken.test(loop))
         continue;
-      int64_t numRows = getShapeOf(extract.getTensor())[dim];
+      int64_t numRows = type.getDimSize(dim);
       SmallVector<RowBounds> bounds = boundRows(
           index, llvm::to_vector(op.getStaticLoopRanges()), loop, numRows);
       if (bounds.empty())
