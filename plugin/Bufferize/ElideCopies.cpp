@@ -53,6 +53,19 @@ struct LiveRange {
   int64_t bytes = 0;
 };
 
+/// The bytes that are live at one position.
+struct Load {
+  int64_t live = 0;
+  /// Those of them that are first, or last, used there.
+  int64_t born = 0, dying = 0;
+  bool isLoop = false;
+
+  /// A loop may give the bytes that it consumes to what it produces.
+  int64_t getLeast() const {
+    return live - (isLoop ? std::min(born, dying) : 0);
+  }
+};
+
 struct Part {
   memref::CopyOp copy;
   memref::AllocOp alloc;
@@ -77,12 +90,13 @@ public:
   CopyElider(Block &block, const TargetSizes &sizes, ElisionContext &context);
 
   void run();
-  int64_t getPeak() const { return *llvm::max_element(live); }
+  int64_t getPeak() const;
 
 private:
   LiveRange getLife(Value buffer, const BufferAccesses &accesses) const;
   bool findAccessesOfWhole(Value whole, BufferAccesses &accesses) const;
   void elideInto(Value whole, ArrayRef<memref::CopyOp> copies);
+  bool canHoist(Value view, Operation *above) const;
   bool isPlaceFree(Part &part, Value whole, const BufferAccesses &own,
                    const BufferAccesses &others);
   bool tryToAccount(LiveRange whole, ArrayRef<Part> parts);
@@ -94,8 +108,7 @@ private:
   BlockPositions positions;
   /// The positions of ops that may touch any global.
   SmallVector<unsigned> calls;
-  /// Bytes, by position.
-  std::vector<int64_t> live;
+  std::vector<Load> loads;
 };
 } // namespace
 
@@ -111,6 +124,16 @@ static Value getUnreshaped(Value buffer) {
   while (isMemRefReshape(buffer.getDefiningOp()))
     buffer = buffer.getDefiningOp()->getOperand(0);
   return buffer;
+}
+
+static bool isMemRefView(Operation *op) {
+  return isMemRefReshape(op) || isa_and_present<memref::SubViewOp>(op);
+}
+
+static Value getRoot(Value view) {
+  while (isMemRefView(view.getDefiningOp()))
+    view = view.getDefiningOp()->getOperand(0);
+  return view;
 }
 
 /// The memref that `view` is a static subview of, or else `view` itself.
@@ -181,35 +204,66 @@ static MemRefType getTypeInPlace(memref::CopyOp copy) {
 //===----------------------------------------------------------------------===//
 
 /// An attribute would say where the program wants it, or who frees it.
-static memref::AllocOp getPlainAlloc(Value buffer, Block &block) {
+static bool isPlainAlloc(Value buffer) {
   auto alloc = buffer.getDefiningOp<memref::AllocOp>();
-  return alloc && alloc->getBlock() == &block && !alloc.getAlignment() &&
-                 alloc->getDiscardableAttrs().empty() &&
-                 alloc.getType().hasStaticShape() &&
-                 alloc.getType().getLayout().isIdentity()
-             ? alloc
+  return alloc && !alloc.getAlignment() &&
+         alloc->getDiscardableAttrs().empty() &&
+         alloc.getType().hasStaticShape() &&
+         alloc.getType().getLayout().isIdentity();
+}
+
+/// The temporary of its own block that `copy` reads all of, or null.
+static memref::AllocOp getCopiedAlloc(memref::CopyOp copy) {
+  Value source = getUnreshaped(copy.getSource());
+  return isPlainAlloc(source) && source.getParentBlock() == copy->getBlock()
+             ? source.getDefiningOp<memref::AllocOp>()
              : memref::AllocOp();
 }
 
-static bool isResultArgument(Value buffer, Block &block) {
+static bool isResultArgument(Value buffer) {
   auto argument = dyn_cast<BlockArgument>(buffer);
-  auto function = dyn_cast<func::FuncOp>(block.getParentOp());
-  return argument && function && argument.getOwner() == &block &&
-         block.isEntryBlock() &&
+  auto function =
+      dyn_cast<func::FuncOp>(buffer.getParentBlock()->getParentOp());
+  return argument && function && argument.getOwner()->isEntryBlock() &&
          function.getArgAttr(argument.getArgNumber(), kResultArgumentAttrName);
+}
+
+/// `loads` start at the position `first`.
+static void addLives(MutableArrayRef<Load> loads, unsigned first,
+                     ArrayRef<LiveRange> lives) {
+  std::vector<int64_t> changes(loads.size() + 1);
+  for (const LiveRange &life : lives) {
+    loads[life.first - first].born += life.bytes;
+    loads[life.last - first].dying += life.bytes;
+    changes[life.first - first] += life.bytes;
+    changes[life.last + 1 - first] -= life.bytes;
+  }
+  int64_t live = 0;
+  for (auto [load, change] : llvm::zip(loads, changes))
+    load.live += live += change;
+}
+
+/// The peak if no loop overlaps its buffers, and if each does.
+static std::pair<int64_t, int64_t> getPeaks(ArrayRef<Load> loads) {
+  int64_t most = 0, least = 0;
+  for (const Load &load : loads) {
+    most = std::max(most, load.live);
+    least = std::max(least, load.getLeast());
+  }
+  return {most, least};
 }
 
 CopyElider::CopyElider(Block &block, const TargetSizes &sizes,
                        ElisionContext &context)
     : block(block), sizes(sizes), context(context), positions(block),
-      live(positions.getEnd() + 2) {
+      loads(positions.getEnd() + 1) {
   context.steps += kElisionStepsPerOp * positions.getEnd();
   SmallVector<Value> buffers(block.getArguments());
   for (auto [position, op] : llvm::enumerate(block)) {
     if (isa<memref::AllocOp>(op))
       buffers.push_back(op.getResult(0));
-    live[position] += context.innerPeaks.lookup(&op);
-    live[position + 1] -= context.innerPeaks.lookup(&op);
+    loads[position].live = context.innerPeaks.lookup(&op);
+    loads[position].isLoop = isa<LoopLikeOpInterface>(op);
     if (isa<func::FuncOp>(block.getParentOp()) &&
         anyNested(&op, [](Operation *nested) {
           return isa<CallOpInterface>(nested) ||
@@ -218,17 +272,18 @@ CopyElider::CopyElider(Block &block, const TargetSizes &sizes,
         }))
       calls.push_back(position);
   }
+  SmallVector<LiveRange> lives;
   for (Value buffer : llvm::make_filter_range(buffers, isBuffer)) {
     BufferAccesses accesses;
     accesses.add(buffer, Value(), positions);
-    LiveRange life = getLife(buffer, accesses);
-    live[life.first] += life.bytes;
-    live[life.last + 1] -= life.bytes;
+    lives.push_back(getLife(buffer, accesses));
   }
-  std::partial_sum(live.begin(), live.end(), live.begin());
+  addLives(loads, 0, lives);
 }
 
-/// No bytes for what is not in the arena, or has no static size.
+int64_t CopyElider::getPeak() const { return getPeaks(loads).first; }
+
+/// No bytes for what is outside the block or the arena, or has no static size.
 LiveRange CopyElider::getLife(Value buffer,
                               const BufferAccesses &accesses) const {
   LiveRange life{std::min(accesses.first, accesses.last), accesses.last, 0};
@@ -236,10 +291,10 @@ LiveRange CopyElider::getLife(Value buffer,
   bool isPort = isa<BlockArgument>(buffer) && context.ioInArena && function &&
                 hasUnseenCallers(function);
   auto type = dyn_cast<MemRefType>(buffer.getType());
-  if (!type || !type.hasStaticShape() ||
+  if (!type || !type.hasStaticShape() || buffer.getParentBlock() != &block ||
       (!isPort && !buffer.getDefiningOp<memref::AllocOp>()))
     return life;
-  if (isResultArgument(buffer, block))
+  if (isResultArgument(buffer))
     life.last = positions.getEnd();
   else if (isPort)
     life.first = 0;
@@ -254,14 +309,16 @@ LiveRange CopyElider::getLife(Value buffer,
 /// Fails unless the memory of `whole` has no other name.
 bool CopyElider::findAccessesOfWhole(Value whole,
                                      BufferAccesses &accesses) const {
-  Value root = getUnreshaped(whole);
+  Value root = getRoot(whole);
   auto type = dyn_cast<MemRefType>(root.getType());
-  if (!type || !type.hasStaticShape() || !type.getLayout().isIdentity())
+  if (!type || !type.getLayout().isIdentity() ||
+      !cast<ShapedType>(whole.getType()).hasStaticShape())
     return false;
   auto address = root.getDefiningOp<memref::GetGlobalOp>();
   if (!address) {
     accesses.add(root, whole, positions);
-    return getPlainAlloc(root, block) || isResultArgument(root, block);
+    return (isPlainAlloc(root) || isResultArgument(root)) &&
+           (root.getParentBlock() == &block || !accesses.firstEscape);
   }
   auto found = context.addresses.find(address.getNameAttr().getAttr());
   if (found == context.addresses.end() ||
@@ -270,6 +327,18 @@ bool CopyElider::findAccessesOfWhole(Value whole,
   for (Value other : found->second)
     accesses.add(other, whole, positions);
   return !accesses.firstEscape;
+}
+
+/// Whether the offsets that lead to `view` are known before `above`.
+bool CopyElider::canHoist(Value view, Operation *above) const {
+  for (Operation *op = view.getDefiningOp(); isMemRefView(op);
+       op = op->getOperand(0).getDefiningOp())
+    for (Value offset : op->getOperands().drop_front())
+      if (Operation *source = offset.getDefiningOp();
+          source && source->getBlock() == &block &&
+          positions.get(source) >= positions.get(above))
+        return false;
+  return true;
 }
 
 /// Whether `read` is the source of a copy between like slices of `whole` and of
@@ -288,7 +357,7 @@ static bool isMove(const BufferAccess &read, const Part &part, Value whole) {
 bool CopyElider::isPlaceFree(Part &part, Value whole, const BufferAccesses &own,
                              const BufferAccesses &others) {
   unsigned copiedAt = positions.get(part.copy);
-  bool isGlobal = getUnreshaped(whole).getDefiningOp<memref::GetGlobalOp>();
+  bool isGlobal = getRoot(whole).getDefiningOp<memref::GetGlobalOp>();
   auto *call = llvm::lower_bound(calls, own.first);
   if (own.firstEscape || others.firstEscape.value_or(UINT_MAX) <= own.last ||
       (isGlobal && call != calls.end() && *call <= own.last))
@@ -298,7 +367,8 @@ bool CopyElider::isPlaceFree(Part &part, Value whole, const BufferAccesses &own,
       return false;
 
   // Only then are the boxes of the two in the same terms.
-  bool isNewState = isGlobal && part.copy.getTarget() == whole &&
+  bool isNewState = isGlobal && whole == getRoot(whole) &&
+                    part.copy.getTarget() == whole &&
                     part.copy.getSource() == part.alloc;
   IndexBox place = getIndexBox(part.copy.getTarget(), whole);
   for (const auto &[position, access] :
@@ -331,21 +401,19 @@ bool CopyElider::tryToAccount(LiveRange whole, ArrayRef<Part> parts) {
     first = std::min(first, part.life.first);
     last = std::max(last, part.life.last);
   }
-  MutableArrayRef<int64_t> before =
-      MutableArrayRef(live).slice(first, last - first + 1);
+  auto before = MutableArrayRef(loads).slice(first, last - first + 1);
   context.steps -= static_cast<int64_t>(before.size());
-  std::vector<int64_t> after(before.size() + 1);
-  for (const Part &part : parts) {
-    after[part.life.first - first] -= part.life.bytes;
-    after[part.life.last + 1 - first] += part.life.bytes;
-  }
-  after.pop_back();
-  std::partial_sum(after.begin(), after.end(), after.begin());
-  for (unsigned position : llvm::seq_inclusive(first, last)) {
-    bool wasLive = whole.first <= position && position <= whole.last;
-    after[position - first] += live[position] + (wasLive ? 0 : whole.bytes);
-  }
-  if (*llvm::max_element(after) > *llvm::max_element(before))
+  SmallVector<Load, 0> after(before.begin(), before.end());
+  addLives(after, first, llvm::map_to_vector(parts, [](const Part &part) {
+             return LiveRange{part.life.first, part.life.last,
+                              -part.life.bytes};
+           }));
+  for (unsigned position : llvm::seq_inclusive(first, last))
+    if (position < whole.first || position > whole.last)
+      after[position - first].live += whole.bytes;
+  auto [oldMost, oldLeast] = getPeaks(before);
+  auto [newMost, newLeast] = getPeaks(after);
+  if (newMost > oldMost || newLeast > oldLeast)
     return false;
   llvm::copy(after, before.begin());
   return true;
@@ -356,20 +424,19 @@ void CopyElider::elideInto(Value whole, ArrayRef<memref::CopyOp> copies) {
   if (context.steps < 0 || !findAccessesOfWhole(whole, others))
     return;
   context.steps -= static_cast<int64_t>(others.byPosition.size());
-  LiveRange life = getLife(getUnreshaped(whole), others);
+  LiveRange life = getLife(getRoot(whole), others);
 
   SmallVector<Part> parts;
-  DenseSet<Value> seen = {getUnreshaped(whole)};
+  DenseSet<Value> seen = {getRoot(whole)};
   for (memref::CopyOp copy : copies) {
-    memref::AllocOp alloc =
-        getPlainAlloc(getUnreshaped(copy.getSource()), block);
+    memref::AllocOp alloc = getCopiedAlloc(copy);
     if (!alloc || context.steps < 0 || !seen.insert(alloc).second)
       continue;
     BufferAccesses own;
     own.add(alloc, alloc, positions);
     context.steps -= static_cast<int64_t>(own.byPosition.size());
     Part part{copy, alloc, getLife(alloc, own), getTypeInPlace(copy)};
-    if (own.last == positions.getEnd() ||
+    if (own.last == positions.getEnd() || !canHoist(copy.getTarget(), alloc) ||
         !inferViewTypes(alloc, part.type, [](Value, MemRefType) {}) ||
         part.type.getMemorySpace() != alloc.getType().getMemorySpace() ||
         !isPlaceFree(part, whole, own, others))
@@ -392,7 +459,7 @@ void CopyElider::elideInto(Value whole, ArrayRef<memref::CopyOp> copies) {
 void CopyElider::run() {
   llvm::MapVector<Value, SmallVector<memref::CopyOp>> copiesInto;
   for (auto copy : block.getOps<memref::CopyOp>())
-    if (getPlainAlloc(getUnreshaped(copy.getSource()), block))
+    if (getCopiedAlloc(copy))
       copiesInto[getWhole(copy.getTarget())].push_back(copy);
 
   // A whole may be a part of a later one. State comes first, since a part that
@@ -451,8 +518,7 @@ static void eraseWithSourceViews(memref::CopyOp copy) {
   do {
     Operation *source = op->getOperand(0).getDefiningOp();
     std::exchange(op, source)->erase();
-  } while ((isMemRefReshape(op) || isa_and_present<memref::SubViewOp>(op)) &&
-           op->use_empty());
+  } while (isMemRefView(op) && op->use_empty());
 }
 
 void CopyElider::elide(const Part &part, Value whole) {
@@ -469,7 +535,6 @@ void CopyElider::elide(const Part &part, Value whole) {
     eraseWithSourceViews(move);
   }
 
-  // The target's definition needs only views, and a root with no operands.
   Value place = copy.getTarget();
   Operation *next = alloc;
   unsigned position = positions.get(alloc);
@@ -501,6 +566,12 @@ void CopyElider::elide(const Part &part, Value whole) {
   alloc.erase();
 }
 
+static bool runsSequentially(Operation *op) {
+  while (isa<scf::ForOp, scf::IfOp, scf::WhileOp>(op))
+    op = op->getParentOp();
+  return isa<func::FuncOp>(op);
+}
+
 namespace {
 struct ElideCopiesPass : arena::impl::ArenaElideCopiesBase<ElideCopiesPass> {
   using Base::Base;
@@ -524,7 +595,7 @@ struct ElideCopiesPass : arena::impl::ArenaElideCopiesBase<ElideCopiesPass> {
         continue;
       function.walk([&](Block *block) {
         Operation *parent = block->getParentOp();
-        if (!isa<func::FuncOp, scf::ForOp, scf::IfOp, scf::WhileOp>(parent))
+        if (!runsSequentially(parent))
           return;
         CopyElider elider(*block, sizes, context);
         elider.run();
