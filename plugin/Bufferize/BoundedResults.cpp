@@ -10,7 +10,7 @@
 #include "Bufferize/BoundedResults.h"
 #include "Analysis/Sizes/Bounds.h"
 #include "Bufferize/Marks.h"
-#include "Bufferize/SizeChecks.h"
+#include "Support/Assertions.h"
 #include "Support/Compat.h"
 #include "Support/Linkage.h"
 
@@ -155,9 +155,7 @@ static void checkResultShape(OpBuilder &builder, Location loc,
                              ArrayRef<int64_t> maxShape) {
   for (auto [dim, size, max] : llvm::enumerate(sizes, maxShape))
     if (auto value = dyn_cast<Value>(size))
-      checkSize(builder, loc, value, max,
-                "dimension " + Twine(dim) + " of a result is over its " +
-                    kMaxShapeAttrName + " of " + Twine(max));
+      assertExtentFits(builder, loc, value, dim, max, " of a result");
 }
 
 /// Views the first elements of `flat` as a `type` of the given sizes, after
@@ -179,7 +177,7 @@ static Value viewWithShape(OpBuilder &builder, Location loc, Value flat,
   }
   int64_t room = cast<MemRefType>(flat.getType()).getNumElements();
   if (multiplyExtents(maxShape) > room)
-    checkSize(builder, loc, count, room,
+    assertAtMost(builder, loc, count, builder.getIndexAttr(room),
               "a result has more than " + Twine(room) + " elements");
   return create<memref::ReinterpretCastOp>(
       builder, loc, type, flat, builder.getIndexAttr(0), sizes, strides);

@@ -117,6 +117,16 @@ static bool isOverlappingStore(StaleUse stale) {
          isa<bufferization::MaterializeInDestinationOp>(stale.intactUntil);
 }
 
+/// Rewrites and bufferization drop the attributes of a new tensor.
+static WalkResult readStatedAttributes(Operation *op) {
+  if (!isa<tensor::EmptyOp, bufferization::AllocTensorOp>(op))
+    return success();
+  if (op->hasAttr(kOffsetAttrName))
+    return op->emitError() << kOffsetAttrName
+                           << " needs a buffer: put it on a memref.alloc";
+  return assertStatedShape(op);
+}
+
 namespace {
 struct MarkOwnershipPass
     : arena::impl::ArenaMarkOwnershipBase<MarkOwnershipPass> {
@@ -127,7 +137,7 @@ struct MarkOwnershipPass
 
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    if (failed(assertStatedBounds(module)))
+    if (module.walk(readStatedAttributes).wasInterrupted())
       return signalPassFailure();
     Functions functions(module);
     SymbolTableCollection symbols;

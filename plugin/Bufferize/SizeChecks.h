@@ -3,17 +3,13 @@
 #ifndef ARENAPLANNER_BUFFERIZE_SIZECHECKS_H
 #define ARENAPLANNER_BUFFERIZE_SIZECHECKS_H
 
-#include "mlir/IR/Builders.h"
+#include "mlir/IR/Operation.h"
 
 namespace mlir::arena {
 
-/// Stops the program unless `size` is from zero to `max`.
-Operation *checkSize(OpBuilder &builder, Location loc, Value size, int64_t max,
-                     const Twine &message);
-
-/// Replaces the `arena.max_shape` of each new tensor with assertions. Fails,
-/// with an error, on one that is malformed.
-LogicalResult assertStatedBounds(Operation *root);
+/// Replaces the `arena.max_shape` of a `tensor.empty` or an `alloc_tensor`, if it
+/// has one, with assertions. Fails, with an error, if it is malformed.
+LogicalResult assertStatedShape(Operation *op);
 
 } // namespace mlir::arena
 

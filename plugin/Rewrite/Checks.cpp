@@ -7,7 +7,7 @@
 
 #include "Rewrite/Checks.h"
 #include "Interfaces/Shapes.h"
-#include "Support/Attributes.h"
+#include "Support/Assertions.h"
 #include "Support/Compat.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -15,14 +15,6 @@
 
 using namespace mlir;
 using namespace mlir::arena;
-
-/// Compares as unsigned.
-static void assertAtMost(OpBuilder &builder, Location loc, Value value,
-                         Value limit, const Twine &message) {
-  Value holds = create<arith::CmpIOp>(builder, loc, arith::CmpIPredicate::ule,
-                                      value, limit);
-  create<cf::AssertOp>(builder, loc, holds, message.str());
-}
 
 void arena::assertStatedBound(const StatedBound &bound) {
   Operation *op = bound.value.getDefiningOp();
@@ -40,11 +32,7 @@ void arena::assertStatedBound(const StatedBound &bound) {
       size = sizes[type.getDynamicDimIndex(dim)];
     else if (type)
       size = create<memref::DimOp>(builder, loc, bound.value, int64_t(dim));
-    assertAtMost(
-        builder, loc, size,
-        create<arith::ConstantOp>(builder, loc, builder.getIndexAttr(max)),
-        "dimension " + Twine(dim) + " is over its " + kMaxShapeAttrName +
-            " of " + Twine(max));
+    assertExtentFits(builder, loc, size, dim, max);
   }
 }
 
@@ -54,7 +42,7 @@ void arena::assertArenaHolds(Value arena, Value size, const Twine &needed,
   OpBuilder prologue = slicer.getPrologue();
   Location loc = arena.getParentRegion()->getLoc();
   assertAtMost(prologue, loc, size,
-               create<memref::DimOp>(prologue, loc, arena, zero),
+               create<memref::DimOp>(prologue, loc, arena, zero).getResult(),
                "the arena is too small: it needs " + needed);
 }
 

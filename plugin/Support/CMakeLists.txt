@@ -1,4 +1,5 @@
 target_sources(ArenaPlannerObjects PRIVATE
+  Assertions.cpp
   Footprint.cpp
   Peak.cpp
   StockPasses.cpp
