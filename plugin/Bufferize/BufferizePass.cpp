@@ -102,6 +102,7 @@ static LogicalResult copyBeforeOverwriting(ModuleOp module,
 static LogicalResult prepareForAnalysis(ModuleOp module) {
   revealHiddenReads(module);
   dropEmptyParts(module);
+  joinInDestinations(module);
   if (!kHostBufferizesConcat)
     decomposeConcatenations(module);
 

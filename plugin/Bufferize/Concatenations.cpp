@@ -1,16 +1,20 @@
-//===- Concatenations.cpp - Those that MLIR cannot bufferize --------------===//
+//===- Concatenations.cpp - As insertions into one tensor -----------------===//
 
 #include "Bufferize/Preparations.h"
 #include "Support/Compat.h"
+#include "Support/Tensors.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;
 using namespace mlir::arena;
 
-static void decomposeConcatenation(tensor::ConcatOp concat) {
+/// Inserts the parts into `result`, or into a new tensor if that is null.
+static void decomposeConcatenation(tensor::ConcatOp concat, Value result) {
   OpBuilder builder(concat);
   Location loc = concat.getLoc();
   uint64_t dim = concat.getDim();
@@ -25,8 +29,9 @@ static void decomposeConcatenation(tensor::ConcatOp concat) {
 
   SmallVector<OpFoldResult> shape = shapes.front();
   shape[dim] = starts.back();
-  Value result = create<tensor::EmptyOp>(builder, loc, shape,
-                                         concat.getType().getElementType());
+  if (!result)
+    result = create<tensor::EmptyOp>(builder, loc, shape,
+                                     concat.getType().getElementType());
   SmallVector<OpFoldResult> offsets(shape.size(), builder.getIndexAttr(0));
   SmallVector<OpFoldResult> strides(shape.size(), builder.getIndexAttr(1));
   for (auto [input, start, sizes] :
@@ -41,7 +46,8 @@ static void decomposeConcatenation(tensor::ConcatOp concat) {
 }
 
 void arena::decomposeConcatenations(Operation *root) {
-  root->walk(decomposeConcatenation);
+  root->walk(
+      [](tensor::ConcatOp concat) { decomposeConcatenation(concat, Value()); });
 }
 
 void arena::dropEmptyParts(Operation *root) {
@@ -51,5 +57,36 @@ void arena::dropEmptyParts(Operation *root) {
           cast<ShapedType>(concat->getOperand(index).getType())
                   .getDimSize(concat.getDim()) == 0)
         concat->eraseOperand(index);
+  });
+}
+
+/// Whether `tensor` is empty, or some rows of one that a loop fills.
+static bool isFreshDestination(Value tensor) {
+  tensor = getViewedTensor(tensor);
+  if (auto loop = dyn_cast<scf::ForOp>(tensor.getParentBlock()->getParentOp());
+      loop && isa<BlockArgument>(tensor))
+    tensor = loop.getTiedLoopInit(cast<BlockArgument>(tensor))->get();
+  return tensor.getDefiningOp<tensor::EmptyOp>() != nullptr;
+}
+
+void arena::joinInDestinations(Operation *root) {
+  root->walk([](linalg::CopyOp copy) {
+    Value destination = copy.getOutputs().front();
+    auto concat = copy.getInputs().front().getDefiningOp<tensor::ConcatOp>();
+    if (!concat || !concat->hasOneUse() ||
+        concat.getType() != destination.getType() ||
+        !isFreshDestination(destination))
+      return;
+    // The parts will be read where the copy is, so nothing may write them first.
+    Operation *next = concat->getNextNode();
+    while (next && next->getNumRegions() == 0 && isMemoryEffectFree(next) &&
+           !isa<DestinationStyleOpInterface>(next))
+      next = next->getNextNode();
+    if (next != copy)
+      return;
+    concat->moveBefore(copy);
+    copy->replaceAllUsesWith(concat);
+    copy.erase();
+    decomposeConcatenation(concat, destination);
   });
 }

@@ -20,6 +20,9 @@ void dropEmptyParts(Operation *root);
 /// Replaces each `tensor.concat` by insertions into an empty tensor.
 void decomposeConcatenations(Operation *root);
 
+/// Replaces a copy of a `tensor.concat` by insertions into its destination.
+void joinInDestinations(Operation *root);
+
 /// Replaces each `scf.index_switch` that yields a tensor.
 void replaceSwitchesWithIfs(Operation *root);
 

@@ -1,9 +1,13 @@
 //===- ExposeRows.cpp - Spells ops so that they can be streamed -----------===//
 
 #include "ArenaPlanner/Passes.h"
+#include "Support/Compat.h"
+#include "Support/Linkage.h"
+#include "Support/Tensors.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -15,6 +19,7 @@ namespace mlir::arena {
 } // namespace mlir::arena
 
 using namespace mlir;
+using namespace mlir::arena;
 
 static void decomposeSoftmax(linalg::SoftmaxOp op) {
   // The verifier admits more than the decomposition can handle.
@@ -33,8 +38,41 @@ static void decomposeSoftmax(linalg::SoftmaxOp op) {
   rewriter.replaceOp(op, *results);
 }
 
+/// A stream ends with a linalg op, so without one the parts of a returned
+/// concatenation would be computed one after the other, and whole.
+static void copyIfConcatenation(Value result) {
+  while (result.hasOneUse() &&
+         isa_and_present<tensor::CollapseShapeOp, tensor::ExpandShapeOp>(
+             result.getDefiningOp()))
+    result = result.getDefiningOp()->getOperand(0);
+  auto concat = result.getDefiningOp<tensor::ConcatOp>();
+  if (!concat || !result.hasOneUse() || !concat.getType().hasStaticShape() ||
+      llvm::none_of(concat.getInputs(), [](Value part) {
+        return getViewedTensor(part).getDefiningOp<linalg::LinalgOp>();
+      }))
+    return;
+  OpOperand &use = *result.use_begin();
+  OpBuilder builder(concat->getNextNode());
+  Location loc = concat.getLoc();
+  Value empty =
+      create<tensor::EmptyOp>(builder, loc, concat.getType(), ValueRange());
+  use.set(create<linalg::CopyOp>(builder, loc, ValueRange(result),
+                                 ValueRange(empty))
+              .getResult(0));
+}
+
 namespace {
 struct ExposeRowsPass : arena::impl::ArenaExposeRowsBase<ExposeRowsPass> {
-  void runOnOperation() override { getOperation().walk(decomposeSoftmax); }
+  using Base::Base;
+
+  void runOnOperation() override {
+    getOperation().walk(decomposeSoftmax);
+    // A result outside the arena takes no room, and its parts take none there.
+    for (auto function : getOperation().getOps<func::FuncOp>())
+      if (function.getBody().hasOneBlock() &&
+          (ioInArena || !hasUnseenCallers(function)))
+        for (Value result : function.front().back().getOperands())
+          copyIfConcatenation(result);
+  }
 };
 } // namespace
