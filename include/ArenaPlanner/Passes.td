@@ -330,8 +330,14 @@ def ArenaExposeRows : Pass<"arena-expose-rows", "::mlir::ModuleOp"> {
   let summary = "Rewrite ops into forms that arena-shrink can stream";
   let description = [{
     Replaces each `linalg.softmax` on tensors with MLIR's own decomposition,
-    which keeps every bit.
+    which keeps every bit. A concatenation that is returned gets a
+    `linalg.copy`, which a stream can end with, and which `arena-bufferize`
+    removes again.
   }];
+  let options = [
+    FlagOption<"ioInArena", "io-in-arena",
+      "Count the arguments and results of public functions towards the peak">
+  ];
   let dependentDialects = !listconcat(tensorDialects,
                                       ["::mlir::math::MathDialect"]);
 }

@@ -77,7 +77,12 @@ void arena::joinInDestinations(Operation *root) {
         concat.getType() != destination.getType() ||
         !isFreshDestination(destination))
       return;
-    // The parts will be read where the copy is, so nothing may write them first.
+    if (destination.getDefiningOp<tensor::EmptyOp>()) {
+      copy->replaceAllUsesWith(concat);
+      return copy.erase();
+    }
+    // The parts will be read where the copy is, so nothing may write them
+    // first.
     Operation *next = concat->getNextNode();
     while (next && next->getNumRegions() == 0 && isMemoryEffectFree(next) &&
            !isa<DestinationStyleOpInterface>(next))

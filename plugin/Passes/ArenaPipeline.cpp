@@ -36,10 +36,12 @@ static void addStepsToMemRefs(OpPassManager &passes,
   passes.addPass(createArenaCanonicalize());
   passes.addPass(createArenaFoldConstants());
   if (shrink) {
-    passes.addPass(createArenaExposeRows());
+    passes.addPass(createArenaExposeRows({options.ioInArena}));
     bool overlap = options.overlap && options.addressing != "offsets";
-    passes.addPass(createArenaReorder({options.ioInArena, overlap, /*nestsReductions=*/true}));
-    passes.addPass(createArenaShrink({options.ioInArena, overlap, /*nestsReductions=*/true}));
+    passes.addPass(createArenaReorder(
+        {options.ioInArena, overlap, /*nestsReductions=*/true}));
+    passes.addPass(createArenaShrink(
+        {options.ioInArena, overlap, /*nestsReductions=*/true}));
   }
   passes.addPass(createArenaNestReductions());
   passes.addPass(createArenaBufferize());

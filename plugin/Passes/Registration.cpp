@@ -53,7 +53,7 @@ void arena::registerArenaPlannerPasses() {
   registerIfFree(createArenaFuse);
   registerIfFree(createArenaCanonicalize);
   registerIfFree(createArenaFoldConstants);
-  registerIfFree(createArenaExposeRows);
+  registerIfFree([] { return createArenaExposeRows(); });
   registerIfFree([] { return createArenaReorder(); });
   registerIfFree(createArenaNestReductions);
   registerIfFree(createArenaBufferize);

@@ -21,6 +21,9 @@ namespace mlir::arena {
 using namespace mlir;
 using namespace mlir::arena;
 
+/// One-shot analysis takes cubic time on the insertions that replace the copy.
+constexpr size_t kMaxStreamedParts = 8;
+
 static void decomposeSoftmax(linalg::SoftmaxOp op) {
   // The verifier admits more than the decomposition can handle.
   Type type = op.getInput().getType();
@@ -47,6 +50,7 @@ static void copyIfConcatenation(Value result) {
     result = result.getDefiningOp()->getOperand(0);
   auto concat = result.getDefiningOp<tensor::ConcatOp>();
   if (!concat || !result.hasOneUse() || !concat.getType().hasStaticShape() ||
+      concat.getInputs().size() > kMaxStreamedParts ||
       llvm::none_of(concat.getInputs(), [](Value part) {
         return getViewedTensor(part).getDefiningOp<linalg::LinalgOp>();
       }))

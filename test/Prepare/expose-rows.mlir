@@ -22,3 +22,24 @@ func.func @no_decomposition(%m: memref<8xf32>, %i: tensor<8xi32>, %x: tensor<?xf
   %1 = linalg.softmax dimension(0) ins(%x : tensor<?xf32>) outs(%out : tensor<8xf32>) -> tensor<8xf32>
   return %0, %1 : tensor<8xi32>, tensor<8xf32>
 }
+
+// Both halves need both halves of the input, so only one loop over both can overwrite that.
+// RUN: sed -n '/^func.func @rotate/,$p' %s \
+// RUN:   | %arena-opt -p 'builtin.module(arena-pipeline{arena-mode=global io-in-arena budget=36KiB})' \
+// RUN:   | FileCheck %s --check-prefix=STREAMED --implicit-check-not=linalg.copy
+// STREAMED: scf.for
+
+// A result outside the arena takes no room.
+// CHECK-LABEL: func @rotate(
+// CHECK-NOT:     linalg.copy
+func.func @rotate(%x: tensor<32x64x4xf32>) -> tensor<32x64x4xf32> {
+  %a = tensor.extract_slice %x[0, 0, 0] [32, 64, 2] [1, 1, 1] : tensor<32x64x4xf32> to tensor<32x64x2xf32>
+  %b = tensor.extract_slice %x[0, 0, 2] [32, 64, 2] [1, 1, 1] : tensor<32x64x4xf32> to tensor<32x64x2xf32>
+  %e = tensor.empty() : tensor<32x64x2xf32>
+  %difference = linalg.sub ins(%a, %b : tensor<32x64x2xf32>, tensor<32x64x2xf32>) outs(%e : tensor<32x64x2xf32>)
+      -> tensor<32x64x2xf32>
+  %sum = linalg.add ins(%a, %b : tensor<32x64x2xf32>, tensor<32x64x2xf32>) outs(%e : tensor<32x64x2xf32>)
+      -> tensor<32x64x2xf32>
+  %y = tensor.concat dim(2) %difference, %sum : (tensor<32x64x2xf32>, tensor<32x64x2xf32>) -> tensor<32x64x4xf32>
+  return %y : tensor<32x64x4xf32>
+}
