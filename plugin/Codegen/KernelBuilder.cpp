@@ -645,7 +645,8 @@ Kernel KernelBuilder::build() {
   builder.setInsertionPointToStart(function.addEntryBlock());
   for (Type element : {builder.getI8Type(), builder.getI32Type()})
     cursors.push_back(
-        {{function.front().addArgument(emit.getPointerType(), emit.loc),
+        {{processor.hideTable(emit, function.front().addArgument(
+                                        emit.getPointerType(), emit.loc)),
           element}});
   addCursor({}, layer.output);
   for (const auto &[read, access] : layer.reads)

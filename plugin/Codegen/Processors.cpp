@@ -175,20 +175,25 @@ Value Processor::rescale(Emitter &emit, Value input, const Rescale &how,
 }
 
 namespace {
+/// The portable kernels may be printed as C, but these may have assembly.
+class Arm : public Processor {
+  Value hideTable(Emitter &emit, Value pointer) const override {
+    return emit.hide(pointer, /*keepsOrder=*/false);
+  }
+  Value pin(Emitter &emit, Value pointer) const override {
+    return emit.hide(pointer, /*keepsOrder=*/true);
+  }
+};
 
 //===----------------------------------------------------------------------===//
 // Cortex-M0 and M23: eight registers, and no 64-bit product
 //===----------------------------------------------------------------------===//
 
-class Thumb1 : public Processor {
+class Thumb1 : public Arm {
   BlockShape getBlock(bool isDense, int64_t pixels) const override {
     if (isDense)
       return {1, 4, 7};
     return pixels == 1 ? BlockShape{1, 2, 10} : BlockShape{3, 1, 9};
-  }
-
-  Value pin(Emitter &emit, Value pointer) const override {
-    return emit.hide(pointer, /*keepsOrder=*/true);
   }
 
   /// LDRSB takes no immediate offset, and LLVM would spill the offsets.
@@ -236,21 +241,15 @@ class Thumb1 : public Processor {
 // The DSP extension: two products of halfwords at once
 //===----------------------------------------------------------------------===//
 
-class Dsp : public Processor {
+class Dsp : public Arm {
   BlockShape getBlock(bool isDense, int64_t pixels) const override {
     if (!isDense)
       return Processor::getBlock(isDense, pixels);
-    return pixels == 1
-               ? BlockShape{1, 4, 4}
-               : BlockShape{2, 2, 8};
+    return pixels == 1 ? BlockShape{1, 4, 4} : BlockShape{2, 2, 8};
   }
 
   int64_t getStepWidth(int64_t available) const override {
     return available >= 4 ? 4 : 1;
-  }
-
-  Value pin(Emitter &emit, Value pointer) const override {
-    return emit.hide(pointer, /*keepsOrder=*/true);
   }
 
   ArrayRef<int> getOrderInPair(int64_t width) const override {
@@ -313,7 +312,7 @@ class Dsp : public Processor {
 // Helium: vectors of 16 bytes
 //===----------------------------------------------------------------------===//
 
-class Helium : public Processor {
+class Helium : public Arm {
   int64_t countLanes(unsigned bits) const override { return 128 / bits; }
 
   BlockShape getBlock(bool isDense, int64_t pixels) const override {
@@ -324,6 +323,11 @@ class Helium : public Processor {
 
   int64_t getStepWidth(int64_t available) const override {
     return std::min<int64_t>(available, 16);
+  }
+
+  /// Assembly in a loop would rule out the instructions for low-overhead loops.
+  Value pin(Emitter & /*emit*/, Value pointer) const override {
+    return pointer;
   }
 
   /// Loads can widen four or eight bytes. Other widths mask the inputs, so that
@@ -379,8 +383,9 @@ std::unique_ptr<Processor> Processor::get(StringRef features) {
                                        "+lsx", "+msa", "+vector", "+hvx"},
                    has))
     return nullptr;
-  // MIPS has another extension of this name.
-  if (has("+dsp") && !features.contains("+mips"))
+  // MIPS has another extension of this name, and early Arm cores a smaller one.
+  if (has("+dsp") && !features.contains("+mips") &&
+      (has("+thumb2") || !has("+v4t")))
     return std::make_unique<Dsp>();
   if (has("+v6m") && !has("+thumb2"))
     return std::make_unique<Thumb1>();

@@ -76,6 +76,11 @@ public:
   /// In a dense layer, all channels read the same inputs.
   virtual BlockShape getBlock(bool isDense, int64_t pixels) const;
 
+  /// Hides where a table is. LLVM would turn a small one into constants, load
+  /// them ahead of the loops, and spill them.
+  virtual Value hideTable(Emitter & /*emit*/, Value pointer) const {
+    return pointer;
+  }
   /// Keeps a pointer that a loop carries as it is. LLVM would make several of
   /// it, for which there are no registers.
   virtual Value pin(Emitter & /*emit*/, Value pointer) const { return pointer; }
