@@ -330,8 +330,10 @@ def ArenaExposeRows : Pass<"arena-expose-rows", "::mlir::ModuleOp"> {
   let summary = "Rewrite ops into forms that arena-shrink can stream";
   let description = [{
     Replaces each `linalg.softmax` on tensors with MLIR's own decomposition,
-    which keeps every bit. A concatenation that is returned gets a
-    `linalg.copy`, which a stream can end with, and which `arena-bufferize`
+    which keeps every bit. Respells upsampling by an indexing map that divides
+    or by stacking a tensor on itself, and the strided insertion into a fill
+    that starts a transposed convolution. A concatenation that is returned gets
+    a `linalg.copy`, which a stream can end with, and which `arena-bufferize`
     removes again.
   }];
   let options = [
