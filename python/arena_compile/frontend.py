@@ -81,7 +81,9 @@ class Compilation:
 
             try:
                 plan = plan_model(mlir, self.name, self.plugin, self.options | {k: str(v) for k, v in drafts.items()})
-            except Error:
+            except Error as error:
+                if state := re.search(r"'state', .* at bytes (\S+) touches the reserved", str(error)):
+                    raise Error(f"--options cannot reserve any of the bytes {state[1]}: they hold the state") from None
                 report = json.loads(drafts["report"].read_bytes()) if drafts["report"].exists() else {}
                 if not report.get("overruns"):
                     raise

@@ -48,6 +48,7 @@ class Source:
     mlir: bytes
     signatures: list[Signature] = field(default_factory=list)
     custom_ops: list[CustomOp] = field(default_factory=list)
+    departs_from_shapes: bool = False  # Some that the file states are not the true ones.
 
 
 def name_function(stem: str, text: bytes, taken: Iterable[str]) -> str:

@@ -42,23 +42,30 @@ def make_input(graph: Graph, tensor: Tensor, call: int, rng: Any) -> Any:
     return np.array(values if tensor.is_float else np.floor(values), tensor.type)
 
 
-def compare(got: bytes, wanted: Any, is_micro: bool) -> tuple[float, float]:
+def get_step(graph: Graph, output: Tensor) -> float:
+    """The distance between the values of a float that the model has dequantized."""
+    sources = (op.inputs[0] for op in graph.ops if op.name == "DEQUANTIZE" and output in op.outputs)
+    return float(max((scale for source in sources for scale in source.scales), default=0))
+
+
+def compare(got: bytes, wanted: Any, is_micro: bool, step: float = 0) -> tuple[float, float]:
     """The largest difference, and the largest that is allowed."""
     if len(got) != wanted.nbytes:
         return np.inf, 0
     ours, theirs = np.frombuffer(got, wanted.dtype).astype(float), wanted.ravel().astype(float)
     differs = (ours != theirs) & ~(np.isnan(ours) & np.isnan(theirs))
     largest = np.nan_to_num(np.abs(ours[differs] - theirs[differs]), nan=np.inf).max(initial=0)
-    if wanted.dtype.kind == "f":
-        return largest, 1e-4 * np.abs(theirs[np.isfinite(theirs)]).max(initial=0)
     # TFLite's reference kernels round some quantized ops otherwise than TFLite Micro's.
-    return largest, 0 if is_micro or wanted.dtype.name not in ("int8", "uint8", "int16") else 1
+    allowed = 0 if is_micro else 1 if wanted.dtype.name in ("int8", "uint8", "int16") else step
+    if wanted.dtype.kind == "f":
+        allowed += 1e-4 * np.abs(theirs[np.isfinite(theirs)]).max(initial=0)
+    return largest, allowed
 
 
-def compare_call(got: list[bytes], wanted: list[Any], is_micro: bool, call: str) -> float:
+def compare_call(graph: Graph, got: list[bytes], wanted: dict[Tensor, Any], is_micro: bool, call: str) -> float:
     largest = 0.0
-    for index, (ours, theirs) in enumerate(zip(got, wanted, strict=True)):
-        difference, allowed = compare(ours, theirs, is_micro)
+    for index, (y, ours) in enumerate(zip(graph.outputs, got, strict=True)):
+        difference, allowed = compare(ours, wanted[y], is_micro, get_step(graph, y)) if y in wanted else (0, 0)
         if difference > allowed:
             raise Error(f"in {call}, output {index} differs from {INTERPRETERS[is_micro]} by {difference:g}")
         largest = max(largest, difference)
@@ -67,14 +74,16 @@ def compare_call(got: list[bytes], wanted: list[Any], is_micro: bool, call: str)
 
 def check_first_graph(instance: host.Instance, file: bytes, graph: Graph, rng: Any) -> str:
     calls = [[make_input(graph, tensor, call, rng) for tensor in graph.inputs] for call in range(NUM_CALLS)]
-    reference = interpreters.run(file, calls, len(graph.outputs))
+    # TFLite Micro takes the file's shapes at their word.
+    reference = interpreters.run(file, calls, len(graph.outputs), not instance.plan.source.departs_from_shapes)
     if not reference:
         raise Error("neither TFLite Micro nor TFLite's reference kernels run the model")
     largest = 0.0
     for when in ["", " after a reset"] if instance.plan.entries[0].state else [""]:
         for call, (inputs, wanted) in enumerate(zip(calls, reference.outputs), 1):
             got = instance.call([values.tobytes() for values in inputs])
-            largest = max(largest, compare_call(got, wanted, reference.is_micro, f"call {call}{when}"))
+            largest = max(largest, compare_call(graph, got, dict(zip(graph.outputs, wanted)), reference.is_micro,
+                                                f"call {call}{when}"))
         instance.reset()
     return f"Largest difference from {INTERPRETERS[reference.is_micro]} in {NUM_CALLS} calls: {largest:g}"
 
@@ -96,9 +105,8 @@ def check_signatures(instance: host.Instance, file: bytes, model: list[Graph], r
         raise Error("TFLite's reference kernels do not run the model's signatures")
     largest = 0.0
     for call, ((index, graph, keys), inputs, wanted) in enumerate(zip(order, calls, results), 1):
-        got = dict(zip(graph.outputs, instance.call([values.tobytes() for values in inputs.values()], index)))
-        named = [tensor for tensor in graph.outputs if tensor in keys.outputs]
-        largest = max(largest, compare_call([got[y] for y in named], [wanted[text(keys.outputs[y])] for y in named],
+        got = instance.call([values.tobytes() for values in inputs.values()], index)
+        largest = max(largest, compare_call(graph, got, {y: wanted[text(key)] for y, key in keys.outputs.items()},
                                             False, f"call {call}, of {instance.plan.entries[index].function}"))
     return f"Largest difference from {INTERPRETERS[False]} in {len(calls)} calls of all signatures: {largest:g}"
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from arena_compile.interface import quote
-from arena_compile.tflite import control_flow, graphs, in_place, interpreters, state
+from arena_compile.tflite import control_flow, graphs, in_place, interpreters, lists, state
 from arena_compile.tflite.builder import Builder, constant
 from arena_compile.tflite.custom import CustomOps
-from arena_compile.tflite.graphs import MISFITS, Graph, Op, Tensor
-from arena_compile.tflite.lowerings import LOWERINGS, find_lowering, read_list, require
+from arena_compile.tflite.graphs import LARGEST_TENSOR, MISFITS, Graph, Op, Tensor
+from arena_compile.tflite.lowerings import LOWERINGS, OPEN_SHAPE, find_lowering, read_list, require
 
 LONGEST_SHAPE = 16  # Elements, with room for a table of paddings.
 DEEPEST_NESTING = 32
@@ -27,6 +27,7 @@ class Module:
     initializers: dict[int, None] = field(default_factory=dict)  # The subgraphs of CALL_ONCE.
     refusals: dict[tuple[int, int], str] = field(default_factory=dict)  # By subgraph and op.
     locations: dict[str, str] = field(default_factory=dict)  # The alias of each name.
+    departs_from_shapes: bool = False
 
     def locate(self, name: str) -> str:
         return f"loc({self.locations.setdefault(name, f'#place{len(self.locations)}')})"
@@ -45,6 +46,17 @@ def fold(op: Op) -> list[Tensor] | None:
     graph = Graph.around([replace(op, outputs=[replace(tensor, data=None) for tensor in op.outputs])])
     calls = interpreters.attempt(interpreters.run_lite, graphs.write([graph]), [[]])
     return calls and list(map(constant, calls[0]))
+
+
+def settle_shapes(op: Op, original: Op) -> None:
+    """Where the file leaves a length open it says 1, as is right for a batch. TFLite works out the true ones."""
+    if op.name not in LOWERINGS or not any(y.is_dynamic for y in op.outputs) or any(x.flaw for x in op.tensors):
+        return
+    shapes = interpreters.attempt(interpreters.infer_shapes, graphs.write([Graph.around([op])]))
+    require(shapes or all(not x or x.shape == old.shape for x, old in zip(op.inputs, original.inputs)), OPEN_SHAPE)
+    for y, shape in zip(op.outputs, shapes or []):
+        y.shape = shape if y.is_dynamic else y.shape
+        require(y.size <= LARGEST_TENSOR, f"a tensor has over {LARGEST_TENSOR} elements")
 
 
 def find_live_ops(graph: Graph) -> list[Op]:
@@ -79,6 +91,8 @@ class Function:
 
     def bind(self, tensor: Tensor, value: Tensor) -> None:
         require(value.type == tensor.type, f"it gives {value.type} for a tensor of {tensor.type}")
+        if tensor.is_dynamic and tensor.size != value.size and len(tensor.shape) == len(value.shape):
+            tensor.shape = value.shape
         if value in self.keys:
             self.keys[tensor] = self.keys[value]
         elif tensor.is_variable:
@@ -138,16 +152,21 @@ class Function:
                 self.b.bind(tensor, state.read(self.b, self.variables.add(tensor)))
 
     def add_op(self, op: Op, position: tuple[int, int]) -> None:
-        b, start = self.b, len(self.b.lines)
-        layer = f"subgraph {position[0]}, " * bool(position[0]) + f"op {position[1]}, {op.title}"
+        b, start, (number, index) = self.b, len(self.b.lines), position
+        original = self.module.graphs[number].ops[index]
+        layer = f"subgraph {number}, " * bool(number) + f"op {index}, {original.title}"
         try:
             self.read_variables(op.inputs)
+            if not op.is_in_place:
+                settle_shapes(op, original)
             results = self.lower_op(op, position)
             for tensor, value in zip(op.outputs, results, strict=True):
                 self.bind(tensor, value)
         except MISFITS as error:
             self.module.refusals[position] = f"{layer}: {graphs.explain(error)}"
             b.declare(op.outputs)
+        is_resized = any(y.shape != old.shape for y, old in zip(op.outputs, original.outputs))
+        self.module.departs_from_shapes |= is_resized or op.name != original.name
         place = self.module.locate(f"{layer} -> {quote(op.outputs[0].name)}" if op.outputs else layer)
         # A line that opens a region does not end its op, and the ops of a subgraph have their places already.
         b.lines[start:] = [line if line.endswith(("{", ":")) or "loc(#" in line[-24:] else f"{line} {place}"
@@ -167,6 +186,7 @@ class Function:
         for tensor, value in zip(graph.inputs, inputs, strict=True):
             self.bind(tensor, value)
         indices = {op: index for index, op in enumerate(graph.ops)}
+        lists.rewrite_stores(graph)
         in_place.rewrite_updates(graph, self.variables)
         self.callers.append(number)
         for op in find_live_ops(graph):

@@ -1,5 +1,6 @@
 """Reads and writes .tflite files, as plain graphs of ops and tensors."""
 
+import collections
 import math
 import struct
 from dataclasses import dataclass, field
@@ -41,6 +42,7 @@ class Tensor:
     data: Any = None  # The array of a constant.
     flaw: str | None = None  # Why no op can use this tensor.
     is_variable: bool = False  # It keeps its value from call to call.
+    is_dynamic: bool = False  # The file leaves its shape open, and `shape` is only a default.
     name: bytes = b""
     buffer: str = ""  # The memref of a variable, once the importer has given it one.
 
@@ -74,6 +76,10 @@ class Tensor:
         scales, zero_points = (self.scales, self.zero_points) if self.is_quantized else ((), ())
         return Value(self.name, self.type, self.shape, tuple(map(float, scales)), tuple(map(int, zero_points)), key,
                      self.is_variable)
+
+
+def have_one_encoding(*tensors: Tensor) -> bool:
+    return len({(x.type, tuple(x.scales), tuple(x.zero_points)) for x in tensors}) == 1
 
 
 @dataclass(eq=False)
@@ -127,6 +133,12 @@ class Graph:
         return Graph(ops, [tensor for tensor in needed if tensor not in outputs and not tensor.is_variable], outputs)
 
 
+def find_producers(graph: Graph) -> dict[Tensor, Op]:
+    """Of the tensors that get their value once."""
+    counts = collections.Counter(tensor for op in graph.ops for tensor in op.outputs)
+    return {y: op for op in graph.ops for y in op.outputs if counts[y] == 1 and not y.is_variable}
+
+
 def list_signatures(model: list[Graph]) -> list[tuple[int, Keys]]:
     """Each with the number of its graph. The first graph is the one that TFLite Micro runs, so it always has one."""
     found = [(number, keys) for number, graph in enumerate(model) for keys in graph.signatures]
@@ -161,6 +173,7 @@ def read_tensor(tensor: Any, model: Any, file: bytes) -> Tensor:
     shape = () if tensor.shape is None else tuple(map(int, tensor.shape))
     result = Tensor(TYPE_NAMES.get(tensor.type, "unknown"), shape, is_variable=bool(tensor.isVariable),
                     name=tensor.name or b"")
+    result.is_dynamic = tensor.shapeSignature is not None and -1 in tensor.shapeSignature and not result.is_variable
     quantization, buffer = tensor.quantization, model.buffers[tensor.buffer]
     if quantization and quantization.scale is not None and quantization.zeroPoint is not None:
         result.scales, result.zero_points = quantization.scale, quantization.zeroPoint
@@ -239,6 +252,8 @@ def make(table: str, **fields: Any) -> Any:
 def write_tensor(tensor: Tensor, name: str, model: Any) -> Any:
     written = make("Tensor", name=tensor.name or name, shape=list(tensor.shape), hasRank=True,
                    isVariable=tensor.is_variable, type=getattr(schema.TensorType, tensor.type.upper()))
+    if tensor.is_dynamic:
+        written.shapeSignature = [-1 if size == 1 else size for size in tensor.shape]
     if tensor.is_quantized:
         written.quantization = make("QuantizationParameters", scale=tensor.scales, zeroPoint=tensor.zero_points,
                                     quantizedDimension=tensor.axis)

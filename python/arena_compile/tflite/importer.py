@@ -64,10 +64,10 @@ def import_model(file: bytes, name: str) -> Source:
         graph = module.graphs[number]
         function = name_function(f"{name}_invoke", (keys.key or b"") if signatures else b"",
                                  [other.function for other in signatures])
-        signatures.append(Signature(function, keys.key, [x.describe(keys.inputs.get(x)) for x in graph.inputs],
-                                    [x.describe(keys.outputs.get(x)) for x in graph.outputs]))
         definitions.append(Definition(module, function, graph.inputs))
-        definitions[-1].outputs = definitions[-1].add_graph(number)
+        outputs = definitions[-1].outputs = definitions[-1].add_graph(number)
+        signatures.append(Signature(function, keys.key, [x.describe(keys.inputs.get(x)) for x in graph.inputs],
+                                    [y.describe(keys.outputs.get(old)) for y, old in zip(outputs, graph.outputs)]))
         refusals += check_ports(graph, number)
 
     reset = Definition(module, f"{name}_reset", [])
@@ -84,4 +84,4 @@ def import_model(file: bytes, name: str) -> Source:
     lines += [line for definition in [*definitions, reset] for line in definition.format()]
     signatures = [replace(signature, takes_state=bool(module.variables.fillers)) for signature in signatures]
     return Source("\n".join([*lines, *module.custom_ops.declarations, ""]).encode(), signatures,
-                  list(module.custom_ops.functions.values()))
+                  list(module.custom_ops.functions.values()), module.departs_from_shapes)

@@ -6,7 +6,6 @@ A cache does that with DYNAMIC_UPDATE_SLICE. A streaming layer does it with a CO
 slice before or after it. If `v` has room for all of `changed`, the op alone does the work, and needs no buffer.
 """
 
-import collections
 import contextlib
 import itertools
 from collections.abc import Iterator
@@ -15,7 +14,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from arena_compile.tflite.builder import Builder, constant
-from arena_compile.tflite.graphs import MISFITS, Graph, Op, Tensor, get_resource_key
+from arena_compile.tflite.graphs import MISFITS, Graph, Op, Tensor, find_producers, get_resource_key, have_one_encoding
 from arena_compile.tflite.lowerings import find_lowering
 from arena_compile.tflite.state import State
 
@@ -38,9 +37,8 @@ class Update:
 
 def only_copies(concatenation: Op) -> bool:
     old, new, window = concatenation.tensors
-    kinds = {(x.type, tuple(x.scales), tuple(x.zero_points)) for x in (old, new, window)}
     shape = np.concatenate([np.empty(x.shape, bool) for x in (old, new)], concatenation.options.axis).shape
-    return bool(len(kinds) == 1 and old.size and new.size and shape == window.shape
+    return bool(have_one_encoding(old, new, window) and old.size and new.size and shape == window.shape
                 and not concatenation.options.fusedActivationFunction)
 
 
@@ -89,8 +87,7 @@ def match_update(graph: Graph, producers: dict[Tensor, Op], assignment: Op) -> U
 
 
 def find_updates(graph: Graph) -> Iterator[Update]:
-    counts = collections.Counter(tensor for op in graph.ops for tensor in op.outputs)
-    producers = {y: op for op in graph.ops for y in op.outputs if counts[y] == 1 and not y.is_variable}
+    producers = find_producers(graph)
     for op in graph.ops:
         with contextlib.suppress(*MISFITS):  # Lowering will refuse that op.
             if op.name == "ASSIGN_VARIABLE" and (update := match_update(graph, producers, op)):

@@ -70,6 +70,13 @@ def run_lite(file: bytes, calls: Calls) -> Calls:
     return results
 
 
+def infer_shapes(file: bytes) -> list[tuple[int, ...]]:
+    """Those of the outputs, as far as they follow from shapes and constants."""
+    lite = load_lite(file)
+    lite.allocate_tensors()
+    return [tuple(map(int, port["shape"])) for port in lite.get_output_details()]
+
+
 def run_signatures(file: bytes, calls: list[tuple[str, dict[str, Any]]]) -> list[dict[str, Any]]:
     """Each call names its signature and its inputs. TFLite Micro has no signatures."""
     lite = load_lite(file)
@@ -77,9 +84,9 @@ def run_signatures(file: bytes, calls: list[tuple[str, dict[str, Any]]]) -> list
     return [runners[key](**inputs) for key, inputs in calls]
 
 
-def run(file: bytes, calls: Calls, num_outputs: int) -> Any:
+def run(file: bytes, calls: Calls, num_outputs: int, tries_micro: bool = True) -> Any:
     """The Reference from TFLite Micro, or else from TFLite's reference kernels. None if neither runs the model."""
-    if outputs := attempt(run_micro, file, calls, num_outputs):
+    if outputs := tries_micro and attempt(run_micro, file, calls, num_outputs):
         return Reference(True, outputs)
     outputs = attempt(run_lite, file, calls)
     return outputs and Reference(False, outputs)

@@ -16,6 +16,7 @@ from arena_compile.tflite.lowerings import (
     FLOAT,
     INTEGERS,
     NUMBERS,
+    OPEN_SHAPE,
     QUANTIZED,
     RARE,
     get_shape,
@@ -111,6 +112,7 @@ def split(b: Builder, op: Op) -> list[Tensor]:
     else:
         axis = known_axes(op.inputs[0 if op.name == "SPLIT" else 2], x)[0]
         sizes = [y.shape[axis] for y in op.outputs]
+    require(sum(sizes) == x.shape[axis], "its outputs do not add up to its input")
     ranges, pieces = list(map(range, x.shape)), []
     for start, stop in itertools.pairwise([0, *itertools.accumulate(sizes)]):
         ranges[axis] = range(start, stop)
@@ -123,6 +125,8 @@ def slice_by_size(b: Builder, op: Op) -> Tensor:
     (x, starts, sizes), shape = op.inputs, op.outputs[0].shape
     wanted = shape if sizes.data is None else known_list(sizes, "size")
     if starts.data is None:
+        if op.outputs[0].is_dynamic:
+            require(all(size >= 0 or whole == 1 for size, whole in zip(wanted, x.shape)), OPEN_SHAPE)
         require(all(size in (-1, length) for size, length in zip(wanted, shape, strict=True)),
                 "its output's shape does not have its size")
         return b.read_window(x, read_list(b, starts), shape)

@@ -18,6 +18,7 @@ from arena_compile.tflite.lowerings import (
     INTEGERS,
     LOWERINGS,
     NUMBERS,
+    OPEN_SHAPE,
     QUANTIZED,
     Lowering,
     known_axes,
@@ -34,6 +35,7 @@ def along_axes(fold: Callable[[Builder, Op, list[int]], Tensor]) -> Lowering:
         x, operand, y = op.tensors
         if operand.data is not None:
             return fold(b, op, known_axes(operand, x))
+        require(not y.is_dynamic, OPEN_SHAPE)
         units = [axis for axis, size in enumerate(x.shape) if size == 1]
         others, kept = [axis for axis, size in enumerate(x.shape) if size > 1], [size for size in y.shape if size > 1]
         choices = [axes for axes in itertools.combinations(others, len(others) - len(kept))

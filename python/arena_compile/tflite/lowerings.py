@@ -27,6 +27,10 @@ LOWERINGS: dict[str, dict[str, Lowering]] = {}
 # Which input is the data, where it is not the first.
 DATA_INPUTS = {"EMBEDDING_LOOKUP": 1, "FILL": 1, "ONE_HOT": 2, "SCATTER_ND": 1, "SELECT": 1, "SELECT_V2": 1,
                "SPLIT": 1, "TRANSPOSE_CONV": 2}
+# The inputs that decide an output's shape, and yet need not be constant if the file states that shape.
+SHAPE_INPUTS = {"BATCH_TO_SPACE_ND": (1, 2), "BROADCAST_TO": (1,), "FILL": (0,), "MIRROR_PAD": (1,), "ONE_HOT": (1,),
+                "SCATTER_ND": (2,), "SLICE": (2,), "SPACE_TO_BATCH_ND": (1, 2), "SPLIT_V": (1,), "TRANSPOSE_CONV": (0,)}
+OPEN_SHAPE = "the shape of its output is known only at run time"
 
 
 def lowers(names: str, types: tuple[str, ...]) -> Callable[[Lowering], Lowering]:
@@ -60,6 +64,8 @@ def find_lowering(op: Op) -> Lowering:
         require(not tensor.flaw, str(tensor.flaw))
     type = op.inputs[DATA_INPUTS.get(op.name, 0)].type
     require(type in LOWERINGS[op.name], f"it is supported on {', '.join(LOWERINGS[op.name])}, and not on {type}")
+    if any(y.is_dynamic for y in op.outputs):
+        require(all(op.inputs[index].data is not None for index in SHAPE_INPUTS.get(op.name, ())), OPEN_SHAPE)
     op.options = op.options or NoOptions()
     return LOWERINGS[op.name][type]
 

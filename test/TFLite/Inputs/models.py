@@ -42,6 +42,58 @@ def loop():
     ]
 
 
+def fill_list(step=1):
+    """Stores x, x / 2 and x / 4 in a list, as the converter writes a recurrent layer. Another step is no such store."""
+    start, end, tested, before, after = ([Tensor("int32", ()), floats(3, 2), floats(1, 2)] for _ in range(5))
+    start[:2], goes_on, ops = [constant(np.int32(0)), constant(np.zeros((3, 2), "float32"))], Tensor("bool", ()), []
+
+    def ints(*values):
+        return constant(np.int32(values))
+
+    def pair(first, second):
+        ops.append(Op("RESHAPE", [first, ints(1)], [Tensor("int32", (1,))]))
+        ops.append(Op("CONCATENATION", [*ops[-1].outputs, ints(second)], [Tensor("int32", (2,))],
+                      make("ConcatenationOptions")))
+        return ops[-1].outputs[0]
+
+    head, tail = (Tensor("float32", (1, 2), is_dynamic=True) for _ in range(2))
+    ops.append(Op("ADD", [before[0], constant(np.int32(step))], after[:1], make("AddOptions")))
+    ops.append(Op("SLICE", [before[1], ints(0, 0), pair(before[0], -1)], [head]))
+    ops.append(Op("SLICE", [before[1], pair(after[0], 0), ints(-1, -1)], [tail]))
+    ops.append(Op("CONCATENATION", [head, before[2], tail], after[1:2], make("ConcatenationOptions")))
+    ops.append(Op("MUL", [before[2], constant(np.float32(0.5))], after[2:], make("MulOptions")))
+    loop = Op("WHILE", start, end, make("WhileOptions", condSubgraphIndex=1, bodySubgraphIndex=2))
+    return [Graph([loop], start[2:], end[1:2]),
+            Graph([Op("LESS", [tested[0], constant(np.int32(3))], [goes_on])], tested, [goes_on]),
+            Graph(ops, before, after)]
+
+
+def open_shapes():
+    """The converter gives each of these outputs a length of 1, for want of the true one."""
+    x, number = floats(6), Tensor("int32", (1,))
+    inputs = {"FILL": [number, floats()], "BROADCAST_TO": [floats(1), number], "SUM": [floats(2, 1), number],
+              "MIRROR_PAD": [x, Tensor("int32", (1, 2))], "SPLIT_V": [x, number, constant(np.int32(0))]}
+    return [Graph.around([Op(name, own, [Tensor("float32", (1,), is_dynamic=True)]) for name, own in inputs.items()])]
+
+
+def open_batch():
+    """As the converter writes a dilated layer for any batch: two phases pass for one."""
+    x, phases, pooled, y = (Tensor("float32", (1, size, 1, 2), is_dynamic=True) for size in (8, 4, 3, 6))
+    blocks = [constant(np.int32([2, 1])), constant(np.zeros((2, 2), "int32"))]
+    window = make("Pool2DOptions", padding=1, strideW=1, strideH=1, filterWidth=1, filterHeight=2)
+    return [Graph([Op("SPACE_TO_BATCH_ND", [x, *blocks], [phases]), Op("MAX_POOL_2D", [phases], [pooled], window),
+                   Op("BATCH_TO_SPACE_ND", [pooled, *blocks], [y])], [x], [y, pooled])]
+
+
+def rounded():
+    """TFLite Micro lacks GELU, and TFLite's reference kernels round some of these sums to the next step."""
+    x, sums, y = int8(16, 8), int8(16, 16, scale=0.3), floats(16, 16)
+    weights = Tensor("int8", (16, 8), [1.4], [0], data=np.random.default_rng(0).integers(-2, 3, (16, 8), np.int8))
+    ops = [Op("FULLY_CONNECTED", [x, weights, None], [sums], make("FullyConnectedOptions")),
+           Op("DEQUANTIZE", [sums], [y]), Op("GELU", [floats(64)], [floats(64)], make("GeluOptions"))]
+    return [Graph(ops, [x, *ops[2].inputs], [y, *ops[2].outputs])]
+
+
 def views():
     """Outputs that are an input, a view of one, a constant, and one tensor twice. One input is unused."""
     x, flat, shape, negated = floats(2, 3), floats(6), Tensor("int32", (2,)), floats(2, 3)
@@ -100,7 +152,8 @@ def main():
         "hybrid": dense(Tensor("int8", weights.shape, [0.01], [0], data=np.int8(weights))),
     }
     models = {name: [Graph.around([op])] for name, op in ops.items()}
-    models |= {"loop": loop(), "views": views(), "shapes": shapes(), "refused": refused()}
+    models |= {"loop": loop(), "views": views(), "shapes": shapes(), "refused": refused(), "list": fill_list(),
+               "skips": fill_list(2), "open": open_shapes(), "batch": open_batch(), "rounded": rounded()}
     files = {name: graphs.write(model) for name, model in models.items()}
     files["truncated"] = files["large"][:200]
     for name, file in files.items():
