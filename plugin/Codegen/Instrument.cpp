@@ -38,7 +38,7 @@ static llvm::json::Array getPlaces(Operation *step) {
 /// The bytes of each global that `step` reads, through any views and pointers.
 static llvm::json::Object getGlobals(Operation *step) {
   SetVector<Value> used;
-  step->walk([&](Operation *op) { used.set_union(op->getOperands()); });
+  step->walk([&](Operation *op) { used.insert(op->operand_begin(), op->operand_end()); });
   llvm::json::Object globals;
   for (size_t i = 0; i != used.size(); ++i) {
     Operation *source = used[i].getDefiningOp();
@@ -50,7 +50,7 @@ static llvm::json::Object getGlobals(Operation *step) {
           DataLayout::closest(global)
               .getTypeSize(global.getType().getElementType())
               .getFixedValue();
-    used.set_union(source->getOperands());
+    used.insert(source->operand_begin(), source->operand_end());
   }
   return globals;
 }

@@ -4,6 +4,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Matchers.h"
+#include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
 using namespace mlir::arena::kernels;
@@ -222,7 +223,8 @@ static Value findProduct(Value value) {
     if (isa_and_present<arith::MulIOp>(op))
       return terms[i];
     if (isa_and_present<arith::AddIOp, arith::SelectOp>(op))
-      terms.set_union(op->getOperands().take_back(2));
+      for (Value term : op->getOperands().take_back(2))
+ terms.insert(term);
   }
   return value;
 }

@@ -57,7 +57,8 @@ def measure(plan: Plan, code: Path, processor: Processor, calls: Sequence[Sequen
             num_steps: int = 0) -> Measurement:
     """Resets the model, and calls its first function with each list of inputs. `code` is an object file."""
     entry = plan.entries[0]
-    *starts, size = itertools.accumulate((arena.size + -arena.size % ARENA_ALIGNMENT for arena in plan.arenas), initial=0)
+    sizes = [arena.size + -arena.size % ARENA_ALIGNMENT for arena in plan.arenas]
+    *starts, size = itertools.accumulate(sizes, initial=0)
     arguments = ", ".join(f"memory + {start}" for start in starts)
     functions = filter(None, (entry.function, plan.reset))
     macros = {"MEMORY_SIZE": size, "NUM_STEPS": num_steps, "INVOKE": f"{entry.function}({arguments})",
@@ -70,16 +71,18 @@ def measure(plan: Plan, code: Path, processor: Processor, calls: Sequence[Sequen
     request = words(len(calls))
     for inputs in calls:
         request += words(len(inputs))
-        request += b"".join(words(locate(place), len(data)) + data for place, data in zip(entry.inputs, inputs, strict=True))
+        for place, data in zip(entry.inputs, inputs, strict=True):
+            request += words(locate(place), len(data)) + data
     with tempfile.TemporaryDirectory() as scratch:
         image = Path(scratch, "meter.elf")
-        run("arm-none-eabi-gcc", f"-mcpu={processor.cpu}", "-O1", "-ffreestanding", "-nostartfiles", "-Wl,--gc-sections",
+        run("arm-none-eabi-gcc", f"-mcpu={processor.cpu}", "-O1", "-ffreestanding", "-nostartfiles", "-o", image,
             f"-mfloat-abi={'hard' if processor.triple.endswith('hf') else 'soft'}", "-T", METER / "link.ld",
-            *(f"-D{name}={value}" for name, value in macros.items()), METER / "meter.c", code.absolute(), "-lm", "-o", image)
-        text, data = run("llvm-size", image).stdout.splitlines()[1].split()[:2]
-        reply = io.BytesIO(run("qemu-system-arm", "-M", "mps3-an547", "-icount", "shift=5,sleep=off", "-display", "none",
-                               "-serial", "none", "-monitor", "none", "-nic", "none", "-semihosting", "-kernel", image,
-                               stdin=request).stdout)
+            "-Wl,--gc-sections", *(f"-D{name}={value}" for name, value in macros.items()),
+            METER / "meter.c", code.absolute(), "-lm")
+        flash = sum(map(int, run("llvm-size", image).stdout.splitlines()[1].split()[:2]))
+        reply = io.BytesIO(run("qemu-system-arm", "-M", "mps3-an547", "-icount", "shift=5,sleep=off", "-semihosting",
+                               "-display", "none", "-serial", "none", "-monitor", "none", "-nic", "none",
+                               "-kernel", image, stdin=request).stdout)
 
     def read(count: int) -> tuple[int, ...]:
         return struct.unpack(f"<{count}I", reply.read(4 * count))
@@ -91,7 +94,8 @@ def measure(plan: Plan, code: Path, processor: Processor, calls: Sequence[Sequen
 
     def read_call() -> Call:
         (ticks, stack), step_ticks, runs, memory = read(2), read(num_steps), read(num_steps), reply.read(size)
-        return Call([memory[locate(place) :][: place.size] for place in entry.outputs], memory, count_instructions(ticks), stack,
+        outputs = [memory[locate(place) :][: place.size] for place in entry.outputs]
+        return Call(outputs, memory, count_instructions(ticks), stack,
                     [count_instructions(own - count * thousand_steps / 1000) for own, count in zip(step_ticks, runs)])
 
-    return Measurement([read_call() for _ in calls], int(text) + int(data))
+    return Measurement([read_call() for _ in calls], flash)

@@ -34,16 +34,16 @@ def count_multiplications(op: graphs.Op) -> int:
     size = op.outputs[0].size if op.outputs else 0
     match op.name:
         case "CONV_2D" | "FULLY_CONNECTED":
-            return size * math.prod(op.inputs[1].shape[1:])
+            return int(size * math.prod(op.inputs[1].shape[1:]))
         case "CONV_3D" | "DEPTHWISE_CONV_2D":
-            return size * math.prod(op.inputs[1].shape[:-1])
+            return int(size * math.prod(op.inputs[1].shape[:-1]))
         case "TRANSPOSE_CONV":
             return int(op.inputs[2].size * math.prod(op.inputs[1].shape[:-1]))
         case "BATCH_MATMUL":
             return int(size * op.inputs[0].shape[-2 if op.options.adjX else -1])
         case "SVDF" | "UNIDIRECTIONAL_SEQUENCE_LSTM":
             matrices = [x for x in op.inputs[1:] if x and x.data is not None and len(x.shape) == 2]
-            return math.prod(op.inputs[0].shape[:-1]) * sum(x.size for x in matrices)
+            return int(math.prod(op.inputs[0].shape[:-1]) * sum(x.size for x in matrices))
         case "MUL" | "PRELU" | "SQUARE" | "SQUARED_DIFFERENCE":
             return size
     return 0
@@ -57,7 +57,7 @@ def parse_layer(name: str) -> Layer | None:
 def find_layers_of_lines(mlir: bytes) -> dict[int, Layer | None]:
     """The importer names an op's layer at the op's end. The ops in its body have only their lines."""
     lines = mlir.decode().split("\n")
-    aliases = dict(match.groups() for line in lines if (match := re.match(r'(#\w+) = loc\("(.*)', line)))
+    aliases = {match[1]: match[2] for line in lines if (match := re.match(r'(#\w+) = loc\("(.*)', line))}
     layers, layer = {}, None
     for number, line in reversed(list(enumerate(lines, 1))):
         if match := re.search(r"loc\((#\w+)\)$", line[-40:]):
@@ -82,11 +82,12 @@ def instrument(compilation: Compilation, model: Model) -> tuple[bytes, list[Step
 def make_noise(value: Value, rng: np.random.Generator) -> bytes:
     """Integers that are not quantized may be indices or counts, so they are zero."""
     if value.scales:
-        return rng.bytes(math.prod(value.shape) * np.dtype(value.type).itemsize)
-    return np.asarray(rng.uniform(-1, 1, value.shape) * value.type.startswith("float"), value.type).tobytes()
+        return bytes(rng.bytes(math.prod(value.shape) * np.dtype(value.type).itemsize))
+    return bytes(np.asarray(rng.uniform(-1, 1, value.shape) * value.type.startswith("float"), value.type).tobytes())
 
 
-def count_instructions(compilation: Compilation, model: Model, instrumented: bytes, num_steps: int) -> tuple[int, list[int]]:
+def count_instructions(compilation: Compilation, model: Model, instrumented: bytes,
+                       num_steps: int) -> tuple[int, list[int]]:
     """Those of the model as it was written, and of each step of a copy that is instrumented."""
     rng = np.random.default_rng(0)
     calls = [[make_noise(value, rng) for value in model.plan.source.signatures[0].inputs]]

@@ -1,6 +1,6 @@
 """Holds kernels against plain loops, on an emulated core, for seeded random networks.
 
-Usage: layers.py PLUGIN CPU SEED...
+Usage: layers.py PLUGIN CPU,CPU... SEED...
 
 Both run the same plan, so the whole arena must come out the same: a stray store shows too.
 """
@@ -105,7 +105,8 @@ class Network:
 
     def pointwise(self, x):
         y = self.tensor(x.shape)
-        return self.add_op("CONV_2D", self.weigh(x, y, (x.shape[3], 1, 1, x.shape[3]), 0), y, "Conv2D", strideH=1, strideW=1)
+        inputs = self.weigh(x, y, (x.shape[3], 1, 1, x.shape[3]), 0)
+        return self.add_op("CONV_2D", inputs, y, "Conv2D", strideH=1, strideW=1)
 
     def add(self, x):
         other = self.pick(x, self.tensor(x.shape), self.tensor(x.shape[3:]))
@@ -146,11 +147,12 @@ def check(plugin, cpus, seed):
         Path("model.o").write_bytes(code)
         return emulator.measure(plan, Path("model.o"), compilation.processor, calls).calls
 
-    llvm_ir = run("opt", "-passes=forceattrs", "--force-attribute=nounwind", stdin=compilations[0].lower(plan)).stdout
-    plain = measure(compilations[0], run("llc", "-O0", "--filetype=obj", *compilations[0].processor.flags, stdin=llvm_ir).stdout)
+    first = compilations[0]
+    llvm_ir = run("opt", "-passes=forceattrs", "--force-attribute=nounwind", stdin=first.lower(plan)).stdout
+    plain = measure(first, run("llc", "-O0", "--filetype=obj", *first.processor.flags, stdin=llvm_ir).stdout)
     for cpu, compilation, names in zip(cpus, compilations, features):
-        mlir = run("mlir-opt", f"--load-pass-plugin={plugin}", stdin=plan.mlir,
-                   *[f'--pass-pipeline=builtin.module(arena-select-kernels{{target-features="{names}"}})']).stdout
+        selection = f'--pass-pipeline=builtin.module(arena-select-kernels{{target-features="{names}"}})'
+        mlir = run("mlir-opt", f"--load-pass-plugin={plugin}", selection, stdin=plan.mlir).stdout
         code = compile_object(compilation.lower(dataclasses.replace(plan, mlir=mlir)), compilation.processor)
         results = measure(compilation, code.contents)
         is_same = [call.memory for call in results] == [call.memory for call in plain]
@@ -158,6 +160,8 @@ def check(plugin, cpus, seed):
               f"{len(re.findall(rb'call @arena_kernel', mlir))} calls of kernels,",
               f"{len(re.findall(rb'linalg.generic.*?scf.for[^{]*i32[)] [{].*?linalg.yield', mlir, re.S))} sums left,",
               f"{max(call.stack_bytes for call in results)} bytes of stack", flush=True)
+        if not is_same:
+            sys.exit(1)
 
 
 if __name__ == "__main__":

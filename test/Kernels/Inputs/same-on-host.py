@@ -20,8 +20,8 @@ def run(*command, stdin):
 
 
 def execute(passes, library):
-    lowered = run("mlir-opt", f"--load-pass-plugin={plugin}", stdin=Path(path).read_bytes(),
-                  *[f"--pass-pipeline=builtin.module({passes}arena-to-llvm{{bare-pointers index-bitwidth=32}})"])
+    pipeline = f"--pass-pipeline=builtin.module({passes}arena-to-llvm{{bare-pointers index-bitwidth=32}})"
+    lowered = run("mlir-opt", f"--load-pass-plugin={plugin}", pipeline, stdin=Path(path).read_bytes())
     code = run("llc", "-O1", "--relocation-model=pic", stdin=run("mlir-translate", "--mlir-to-llvmir", stdin=lowered))
     run("cc", "-shared", "-x", "assembler", "-", "-o", library, stdin=code)
     results = []
