@@ -1,6 +1,6 @@
 """Holds kernels against plain loops, on an emulated core, for seeded random networks.
 
-Usage: layers.py PLUGIN CPU,CPU... SEED...
+Usage: layers.py PLUGIN CPU,CPU... SEED-OR-FILE...
 
 Both run the same plan, so the whole arena must come out the same: a stray store shows too.
 """
@@ -14,7 +14,9 @@ import numpy as np
 
 from arena_compile import emulator
 from arena_compile.frontend import Compilation
+from arena_compile.interface import Source
 from arena_compile.native import compile_object
+from arena_compile.planning import Arena, Entry, Place, Plan
 from arena_compile.settings import Settings
 from arena_compile.tflite.graphs import Graph, Op, Tensor, make, write
 from arena_compile.tflite.importer import import_model
@@ -137,11 +139,21 @@ def make_network(seed):
     return write([Graph(network.ops, inputs, outputs)]), calls
 
 
-def check(plugin, cpus, seed):
-    file, calls = make_network(seed)
+def load_program(path):
+    """A file whose `@test` takes 64 KiB."""
+    entry = Entry("test", None, [Place(0, 0, 0, 1 << 16, {})], [], None)
+    plan = Plan("model", Source(b""), path.read_bytes(), "", [Arena("", 1 << 16, 16)], [entry])
+    return plan, [[np.random.default_rng(0).bytes(1 << 16)]]
+
+
+def check(plugin, cpus, case):
     compilations = [Compilation("model", Settings(plugin=plugin, cpu=cpu, options="effort=0")) for cpu in cpus]
     features = [compilation.options.pop("target-features") for compilation in compilations]
-    plan = compilations[0].plan(import_model(file, "model"))[0]
+    if case.isdigit():
+        file, calls = make_network(int(case))
+        plan = compilations[0].plan(import_model(file, "model"))[0]
+    else:
+        plan, calls = load_program(Path(case))
 
     def measure(compilation, code):
         Path("model.o").write_bytes(code)
@@ -156,7 +168,7 @@ def check(plugin, cpus, seed):
         code = compile_object(compilation.lower(dataclasses.replace(plan, mlir=mlir)), compilation.processor)
         results = measure(compilation, code.contents)
         is_same = [call.memory for call in results] == [call.memory for call in plain]
-        print(f"seed {seed} on {cpu}: {'same' if is_same else 'DIFFERENT'},",
+        print(f"{case} on {cpu}: {'same' if is_same else 'DIFFERENT'},",
               f"{len(re.findall(rb'call @arena_kernel', mlir))} calls of kernels,",
               f"{len(re.findall(rb'linalg.generic.*?scf.for[^{]*i32[)] [{].*?linalg.yield', mlir, re.S))} sums left,",
               f"{max(call.stack_bytes for call in results)} bytes of stack", flush=True)
@@ -165,5 +177,5 @@ def check(plugin, cpus, seed):
 
 
 if __name__ == "__main__":
-    for number in sys.argv[3:]:
-        check(Path(sys.argv[1]), sys.argv[2].split(","), int(number))
+    for argument in sys.argv[3:]:
+        check(Path(sys.argv[1]), sys.argv[2].split(","), argument)
