@@ -7,8 +7,8 @@
 
 namespace mlir::arena {
 
-/// Replaces the `arena.max_shape` of a `tensor.empty` or an `alloc_tensor`, if it
-/// has one, with assertions. Fails, with an error, if it is malformed.
+/// Replaces the `arena.max_shape` of a `tensor.empty` or an `alloc_tensor`, if
+/// it has one, with assertions. Fails, with an error, if it is malformed.
 LogicalResult assertStatedShape(Operation *op);
 
 } // namespace mlir::arena

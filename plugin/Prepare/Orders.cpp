@@ -94,8 +94,8 @@ private:
 
 class OrderSearch {
 public:
-  /// Of the tasks that fit, it tries the first in `preferred` first.
-  OrderSearch(const TaskGraph &graph, Order preferred);
+  /// Of the tasks that fit, it tries the earliest in `order` first.
+  OrderSearch(const TaskGraph &graph, Order order);
 
   /// Each `limit` is at most the one before. After a failure, it is spent.
   std::optional<Order> findBelow(int64_t limit, int64_t &steps);

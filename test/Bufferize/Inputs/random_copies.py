@@ -85,7 +85,7 @@ class Function:
 
     def disturb(self):
         while self.rng.random() < 0.25:
-            buffer = self.rng.choice(self.buffers[-3:] + [self.state])
+            buffer = self.rng.choice([*self.buffers[-3:], self.state])
             if buffer == self.state and self.rng.random() < 0.3:
                 self.lines.append(f"func.call @bump{self.seed}() : () -> ()")
             else:
