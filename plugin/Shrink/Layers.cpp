@@ -55,6 +55,24 @@ static bool isElementwise(linalg::LinalgOp op) {
          !keepsOldContents(*op.getDpsInitOperand(0));
 }
 
+/// Whether `op` writes each element of its result.
+static bool writesEachElement(linalg::LinalgOp op) {
+  OpOperand *init = op.getDpsInitOperand(0);
+  return llvm::all_of(
+      llvm::zip_equal(op.getMatchingIndexingMap(init).getResults(),
+                      op.getShape(init)),
+      [](auto dimension) {
+        auto [index, extent] = dimension;
+        return isa<AffineDimExpr>(index) || extent == 1;
+      });
+}
+
+/// Whether the extent of each loop is known without the inputs.
+static bool isSizedByResult(linalg::GenericOp op) {
+  AffineMap map = op.getMatchingIndexingMap(op.getDpsInitOperand(0));
+  return getUnusedDimsBitVector(map).none();
+}
+
 /// The last op before `op` that computes a tensor or has an effect, if it is a
 /// linalg op whose only user is `op`.
 static linalg::LinalgOp getFeedingOp(Operation *op) {
@@ -77,11 +95,11 @@ bool arena::shrink::isReadByReduction(const Layer &layer, Value tensor) {
 
 std::optional<Layer> arena::shrink::findLayer(Operation *op) {
   auto epilogue = dyn_cast<linalg::GenericOp>(op);
-  if (!epilogue || !isElementwise(epilogue))
+  if (!epilogue || !isElementwise(epilogue) || !isSizedByResult(epilogue))
     return std::nullopt;
   linalg::LinalgOp reduction = getFeedingOp(op);
   if (!getOuterLoopsMap(reduction) || reduction.getNumReductionLoops() == 0 ||
-      !hasPureBody(reduction))
+      !hasPureBody(reduction) || !writesEachElement(reduction))
     return std::nullopt;
   OpOperand &sums = *reduction->use_begin();
   linalg::LinalgOp start = getFeedingOp(reduction);

@@ -72,6 +72,7 @@ static void forEachStream(const Profile &profile, Root root,
 
   // Whether it pays to keep padded windows depends on the whole stream.
   if (builder.keepsPaddedWindow()) {
+    assert(root.keepsPaddedWindows && "it keeps none unless it may");
     root.keepsPaddedWindows = false;
     forEachStream(profile, root, visit);
   }

@@ -208,7 +208,7 @@ bool StreamBuilder::tryAddRearrangement(const Request &request) {
 
   if (stage) {
     keepRing(*stage, request.demands);
-    hasPaddedWindow |= kind == RowKind::Pad;
+    hasPaddedWindow |= kind == RowKind::Pad && stage->slide != 0;
     wanted.front().heldUntil = kind == RowKind::Join ? begin : 0;
     // An op computes its row in the ring of a pad.
     if (kind == RowKind::Pad &&

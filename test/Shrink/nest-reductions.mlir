@@ -50,3 +50,43 @@ func.func @overwrites_its_input(%w: tensor<8x8xi8>, %x: tensor<8xi8>) -> tensor<
   } -> tensor<8xi8>
   return %3 : tensor<8xi8>
 }
+
+// Or if the reduction leaves some of them as they started.
+// CHECK-LABEL: func @sums_one_row
+// CHECK:         linalg.fill
+// CHECK:         linalg.generic {{.*}} ins(%{{.*}} : tensor<3x4xi32>) outs(%arg1 : tensor<3x4xi32>)
+func.func @sums_one_row(%x: tensor<4x8xi32>, %init: tensor<3x4xi32>, %start: i32) -> tensor<3x4xi32> {
+  %0 = tensor.empty() : tensor<3x4xi32>
+  %1 = linalg.fill ins(%start : i32) outs(%0 : tensor<3x4xi32>) -> tensor<3x4xi32>
+  %2 = linalg.generic {indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (0, i)>],
+                       iterator_types = ["parallel", "reduction"]}
+      ins(%x : tensor<4x8xi32>) outs(%1 : tensor<3x4xi32>) {
+  ^bb0(%term: i32, %sum: i32):
+    %next = arith.addi %sum, %term : i32
+    linalg.yield %next : i32
+  } -> tensor<3x4xi32>
+  %3 = linalg.generic {indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i, j)>],
+                       iterator_types = ["parallel", "parallel"]}
+      ins(%2 : tensor<3x4xi32>) outs(%init : tensor<3x4xi32>) {
+  ^bb0(%sum: i32, %out: i32):
+    linalg.yield %sum : i32
+  } -> tensor<3x4xi32>
+  return %3 : tensor<3x4xi32>
+}
+
+// Or if only they give the extent of one of the epilogue's loops.
+// CHECK-LABEL: func @drops_unit_dimension
+// CHECK:         linalg.generic {{.*}} ins(%{{.*}} : tensor<4x1xi32>) outs(%arg2 : tensor<4xi32>)
+func.func @drops_unit_dimension(%w: tensor<4x8xi32>, %x: tensor<8x1xi32>, %init: tensor<4xi32>, %start: i32)
+    -> tensor<4xi32> {
+  %0 = tensor.empty() : tensor<4x1xi32>
+  %1 = linalg.fill ins(%start : i32) outs(%0 : tensor<4x1xi32>) -> tensor<4x1xi32>
+  %2 = linalg.matmul ins(%w, %x : tensor<4x8xi32>, tensor<8x1xi32>) outs(%1 : tensor<4x1xi32>) -> tensor<4x1xi32>
+  %3 = linalg.generic {indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i)>],
+                       iterator_types = ["parallel", "parallel"]}
+      ins(%2 : tensor<4x1xi32>) outs(%init : tensor<4xi32>) {
+  ^bb0(%sum: i32, %out: i32):
+    linalg.yield %sum : i32
+  } -> tensor<4xi32>
+  return %3 : tensor<4xi32>
+}

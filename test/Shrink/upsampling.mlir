@@ -68,3 +68,28 @@ func.func @rows_from_data(%x: tensor<64x8xf32>, %rows: tensor<128xindex>,
   } -> tensor<128x8xf32>
   return %2 : tensor<128x8xf32>
 }
+
+// -----
+
+// A pad that is gathered from keeps its rows in a ring, though it is no window.
+// CHECK-LABEL: func @gather_from_pad
+// CHECK:         scf.for
+// CHECK:           tensor.extract %{{.*}} : tensor<1x34xf32>
+func.func @gather_from_pad(%x: tensor<64x32xf32>, %margin: f32, %init: tensor<132x34xf32>) -> tensor<132x34xf32> {
+  %0 = tensor.empty() : tensor<64x32xf32>
+  %1 = linalg.exp ins(%x : tensor<64x32xf32>) outs(%0 : tensor<64x32xf32>) -> tensor<64x32xf32>
+  %2 = tensor.pad %1 low[1, 1] high[1, 1] {
+  ^bb0(%i: index, %j: index):
+    tensor.yield %margin : f32
+  } : tensor<64x32xf32> to tensor<66x34xf32>
+  %3 = linalg.generic {indexing_maps = [affine_map<(i, j) -> (i, j)>], iterator_types = ["parallel", "parallel"]}
+      outs(%init : tensor<132x34xf32>) {
+  ^bb0(%out: f32):
+    %i = linalg.index 0 : index
+    %j = linalg.index 1 : index
+    %row = affine.apply affine_map<(i) -> (i floordiv 2)>(%i)
+    %picked = tensor.extract %2[%row, %j] : tensor<66x34xf32>
+    linalg.yield %picked : f32
+  } -> tensor<132x34xf32>
+  return %3 : tensor<132x34xf32>
+}
