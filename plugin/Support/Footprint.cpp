@@ -54,6 +54,15 @@ std::optional<Footprint> TargetSizes::getElement(Type type) const {
   return element;
 }
 
+bool TargetSizes::isUpperBound(Type type) {
+  if (auto complex = dyn_cast<ComplexType>(type))
+    return isUpperBound(complex.getElementType());
+  if (auto vector = dyn_cast<VectorType>(type))
+    return !vector.getElementType().isIntOrFloat();
+  // Targets differ in how they pad a scalar that is wider than this.
+  return !type.isIntOrFloat() || type.getIntOrFloatBitWidth() > 64;
+}
+
 std::optional<Footprint> TargetSizes::computeElement(Type type) const {
   auto getBits = [&](Type scalar) -> uint64_t {
     return std::max(1U, scalar.isIndex() ? indexWidth

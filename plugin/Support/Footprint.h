@@ -33,6 +33,10 @@ public:
   /// is not known at compile time.
   std::optional<Footprint> getElement(Type type) const;
 
+  /// Whether elements may end up closer than that: a lowering can narrow an
+  /// index, and a pointer is given the most room that it could need.
+  static bool isUpperBound(Type type);
+
   /// The largest value of a signed index.
   uint64_t getMaxSize() const;
   unsigned getIndexWidth() const { return indexWidth; }

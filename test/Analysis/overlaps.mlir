@@ -571,3 +571,22 @@ func.func @cloned(%other: !rows) {
   }
   return
 }
+
+// -----
+
+// A lowering may narrow an index, and the rows of %a would then lie lower than it seems here.
+// DISJOINT: %a %b
+!indices = memref<8x16xindex>
+!row = memref<16xi8, strided<[1], offset: ?>>
+func.func @narrowed() {
+  %a = memref.alloc() : !indices
+  %b = memref.alloc() : memref<8x16xi8>
+  "test.use"(%a) {arena.borrows} : (!indices) -> ()
+  affine.for %i = 0 to 8 {
+    %from = memref.subview %a[%i, 0] [1, 16] [1, 1] : !indices to memref<16xindex, strided<[1], offset: ?>>
+    %to = memref.subview %b[%i, 0] [1, 16] [1, 1] : memref<8x16xi8> to !row
+    "test.use"(%from, %to) {arena.borrows} : (memref<16xindex, strided<[1], offset: ?>>, !row) -> ()
+  }
+  "test.use"(%b) {arena.borrows} : (memref<8x16xi8>) -> ()
+  return
+}

@@ -151,9 +151,10 @@ bool Sweep::mayRun(Block *block) {
 //===----------------------------------------------------------------------===//
 
 std::optional<int64_t> Sweep::getElementSize(Value buffer) const {
-  std::optional<Footprint> element = sizes->getElement(
-      cast<BaseMemRefType>(buffer.getType()).getElementType());
-  if (!element || element->size == 0 || element->size > INT32_MAX)
+  Type type = cast<BaseMemRefType>(buffer.getType()).getElementType();
+  std::optional<Footprint> element = sizes->getElement(type);
+  if (!element || TargetSizes::isUpperBound(type) || element->size == 0 ||
+      element->size > INT32_MAX)
     return std::nullopt;
   return element->size;
 }
