@@ -38,7 +38,9 @@ static llvm::json::Array getPlaces(Operation *step) {
 /// The bytes of each global that `step` reads, through any views and pointers.
 static llvm::json::Object getGlobals(Operation *step) {
   SetVector<Value> used;
-  step->walk([&](Operation *op) { used.insert(op->operand_begin(), op->operand_end()); });
+  step->walk([&](Operation *op) {
+    used.insert(op->operand_begin(), op->operand_end());
+  });
   llvm::json::Object globals;
   for (size_t i = 0; i != used.size(); ++i) {
     Operation *source = used[i].getDefiningOp();

@@ -277,17 +277,20 @@ Values KernelBuilder::forEachStep(const Sum &sum, ArrayRef<unsigned> taps,
     steps *= layer.countIterations(taps.drop_front().drop_back());
     size = std::max<int64_t>(block.steps / steps, 1);
   }
-  return forEachBlock(taps[0], size, carried, [&](int64_t count, Values sums) {
-    for (int64_t done = 0; done != count;) {
-      int64_t width = taps.size() == 1 ? getStepWidth(sum, count - done) : 1;
-      sums = taps.size() == 1 ? body(width, sums)
-                              : forEachStep(sum, taps.drop_front(), sums, body);
-      advance(taps[0], width);
-      done += width;
-    }
-    advance(taps[0], -count);
-    return sums;
-  });
+  return forEachBlock(
+      taps[0], size, std::move(carried), [&](int64_t count, Values sums) {
+        for (int64_t done = 0; done != count;) {
+          int64_t width =
+              taps.size() == 1 ? getStepWidth(sum, count - done) : 1;
+          sums = taps.size() == 1
+                     ? body(width, sums)
+                     : forEachStep(sum, taps.drop_front(), sums, body);
+          advance(taps[0], width);
+          done += width;
+        }
+        advance(taps[0], -count);
+        return sums;
+      });
 }
 
 //===----------------------------------------------------------------------===//

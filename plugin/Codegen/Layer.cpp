@@ -224,7 +224,7 @@ static Value findProduct(Value value) {
       return terms[i];
     if (isa_and_present<arith::AddIOp, arith::SelectOp>(op))
       for (Value term : op->getOperands().take_back(2))
- terms.insert(term);
+        terms.insert(term);
   }
   return value;
 }

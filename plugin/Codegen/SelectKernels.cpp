@@ -72,9 +72,12 @@ bool KernelSelector::gainsFromKernel(const Layer &layer) const {
         layer.sums, [&](const Sum &sum) { return sum.weights || isPool(sum); });
   // A sum that is split into single taps has no loop. LLVM would unroll it, and
   // keep its widened weights on the stack.
-  bool addsOneTap = processor.countLanes(32) > 1 && layer.yielded.getType().isInteger(32) &&
-                    layer.output.getStride(channel) == 1 &&
-                    llvm::any_of(layer.reads, [](const auto &read) { return read.second.constant && read.first.getType().isInteger(8); });
+  bool addsOneTap =
+      processor.countLanes(32) > 1 && layer.yielded.getType().isInteger(32) &&
+      layer.output.getStride(channel) == 1 &&
+      llvm::any_of(layer.reads, [](const auto &read) {
+        return read.second.constant && read.first.getType().isInteger(8);
+      });
   return layer.hasRescale || layer.isMove() || addsOneTap;
 }
 
