@@ -22,6 +22,9 @@ from arena_compile.tools import run
 METER = Path(__file__).with_name("meter")
 TOOLS = ("arm-none-eabi-gcc", "qemu-system-arm")
 ARENA_ALIGNMENT = 4096
+# GCC knows fewer CPUs than LLVM. The first of these features that a CPU has names one with the same C library.
+LIKE_CPUS = {"+v8.1m.main": "cortex-m55", "+v8m.main": "cortex-m33", "+fp64": "cortex-m7", "+dsp": "cortex-m4",
+             "+thumb2": "cortex-m3", "+v8m": "cortex-m23", "+mclass": "cortex-m0plus"}
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,7 @@ class Measurement:
 
 def find_obstacle(plan: Plan, processor: Processor) -> str | None:
     """Why the model cannot be measured."""
-    if "+mclass" not in processor.features or not processor.cpu or processor.is_big_endian:
+    if "+mclass" not in processor.features or processor.is_big_endian:
         return "--cpu must name a Cortex-M"
     if plan.source.custom_ops:
         return "the model has custom ops"
@@ -73,9 +76,10 @@ def measure(plan: Plan, code: Path, processor: Processor, calls: Sequence[Sequen
         request += words(len(inputs))
         for place, data in zip(entry.inputs, inputs, strict=True):
             request += words(locate(place), len(data)) + data
+    cpu = next(name for feature, name in LIKE_CPUS.items() if feature in processor.features)
     with tempfile.TemporaryDirectory() as scratch:
         image = Path(scratch, "meter.elf")
-        run("arm-none-eabi-gcc", f"-mcpu={processor.cpu}", "-O1", "-ffreestanding", "-nostartfiles", "-o", image,
+        run("arm-none-eabi-gcc", f"-mcpu={cpu}", "-O1", "-ffreestanding", "-nostartfiles", "-o", image,
             f"-mfloat-abi={'hard' if processor.triple.endswith('hf') else 'soft'}", "-T", METER / "link.ld",
             "-Wl,--gc-sections", *(f"-D{name}={value}" for name, value in macros.items()),
             METER / "meter.c", code.absolute(), "-lm")
