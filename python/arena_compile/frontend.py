@@ -12,7 +12,7 @@ from pathlib import Path
 
 from arena_compile.c.printer import compile_to_c
 from arena_compile.header import format_header
-from arena_compile.interface import Source
+from arena_compile.interface import Source, join_words
 from arena_compile.native import compile_object
 from arena_compile.outputs import check_paths, write_files
 from arena_compile.overruns import describe_overrun
@@ -50,7 +50,7 @@ class Model:
 
 
 def to_identifier(text: str) -> str:
-    name = "_".join(re.findall("[A-Za-z0-9]+", text))
+    name = join_words(text)
     return name if name[:1].isalpha() else f"model_{name}".rstrip("_")
 
 

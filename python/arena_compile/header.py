@@ -5,7 +5,7 @@ import re
 import struct
 from collections.abc import Iterable
 
-from arena_compile.interface import CustomOp, Value
+from arena_compile.interface import CustomOp, Value, join_words
 from arena_compile.planning import Arena, Entry, Place, Plan
 from arena_compile.tools import Error
 
@@ -89,21 +89,17 @@ def describe_arena(stem: str, arena: Arena) -> list[str]:
     return define(stem, SIZE=arena.size, ALIGNMENT=arena.alignment, ARRAY_SIZE=max(arena.size, 1))
 
 
-def name_tier(arena: Arena) -> str:
-    return "_".join(re.findall("[A-Za-z0-9]+", arena.tier))
-
-
 def describe_arenas(plan: Plan) -> list[str]:
     lines = ["", "/* The arena. */" if len(plan.arenas) == 1 else
              "/* The largest arena, and then each. An ARENA macro gives a position among them, from 0. */"]
     lines += describe_arena(plan.name, max(plan.arenas, key=lambda arena: arena.size))
     for arena in plan.arenas:
-        lines += describe_arena(f"{plan.name}_{name_tier(arena)}", arena) if arena.tier else []
+        lines += describe_arena(f"{plan.name}_{join_words(arena.tier)}", arena) if arena.tier else []
     return lines
 
 
 def declare(function: str, plan: Plan, extents: Iterable[str] = ()) -> str:
-    arenas = [f"arena_{name_tier(arena)}" for arena in plan.arenas] if len(plan.arenas) > 1 else ["arena"]
+    arenas = [f"arena_{join_words(arena.tier)}" for arena in plan.arenas] if len(plan.arenas) > 1 else ["arena"]
     parameters = [f"void *{arena}" for arena in arenas] + [f"ptrdiff_t {extent}" for extent in extents]
     return f"void {function}({', '.join(parameters)});"
 

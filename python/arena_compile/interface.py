@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from arena_compile.tools import show
+
 
 @dataclass(frozen=True)
 class Value:
@@ -51,9 +53,14 @@ class Source:
     departs_from_shapes: bool = False  # Some that the file states are not the true ones.
 
 
+def join_words(text: str) -> str:
+    """The letters and digits, with one `_` for each run of other characters between them."""
+    return "_".join(re.findall("[A-Za-z0-9]+", text))
+
+
 def name_function(stem: str, text: bytes, taken: Iterable[str]) -> str:
     """A C identifier that differs from the taken ones even in upper case, as it appears in macros."""
-    name = "_".join([stem, *re.findall("[A-Za-z0-9]+", text.decode("latin-1"))])
+    name = "_".join(filter(None, [stem, join_words(text.decode("latin-1"))]))
     others = {other.upper() for other in taken}
     numbered = (f"{name}_{number}" for number in itertools.count(2))
     return next(free for free in itertools.chain([name], numbered) if free.upper() not in others)
@@ -61,5 +68,4 @@ def name_function(stem: str, text: bytes, taken: Iterable[str]) -> str:
 
 def quote(name: bytes) -> str:
     """A name from a model's file, fit for one line of a terminal."""
-    text = name.decode(errors="backslashreplace")
-    return "'" + "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text) + "'"
+    return f"'{show(name.decode(errors='backslashreplace'))}'"

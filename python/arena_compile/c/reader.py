@@ -12,7 +12,10 @@ from arena_compile.tools import Error
 
 TOKEN = re.compile(r'[%@c]?"[^"]*"|[%@!#]?[\w.$+-]+|\S')
 SCALAR = re.compile(r"i\d+|half|float|double|ptr|void")
-VALUE = re.compile(r"[%@\d{[-]|(true|false|null|undef|poison|zeroinitializer|getelementptr|ptrtoint)$")
+# LLVM would have folded these if they were on plain numbers.
+ON_ADDRESSES = ("ptrtoint", "add", "sub", "xor", "trunc", "bitcast", "addrspacecast")
+VALUE = re.compile(r"[%@\d{[-]|(true|false|null|undef|poison|zeroinitializer|getelementptr|inttoptr|"
+                   f"{'|'.join(ON_ADDRESSES)})$")
 FLOAT_BITS = {"half": 16, "float": 32, "double": 64}
 
 
@@ -156,7 +159,13 @@ class Reader:
             address = self.address()
             self.take()
             return Value(type, f"({address})")
-        if token == "ptrtoint":
+        if token == "inttoptr":  # A constant's memref has such a pointer, where others have the one to free.
+            self.accept("(")
+            number = self.typed()
+            while self.take() != ")":
+                pass
+            return Value(type, f"(bytes)(uintptr_t){number}")
+        if token in ON_ADDRESSES:
             raise refuse("the address of a constant as a number")
         if type.members:
             fields = ", ".join(self.typed().text for _ in type.fields)

@@ -390,7 +390,8 @@ class Builder:
                              f"tensor.pad {self.name(x)} low[{join(before)}] high[{join(after)}] {{\n"
                              f"^bb0({join(f'{self.new_name()}: index' for _ in x.shape)}):\n"
                              f"tensor.yield {filler.name} : {stored_type(x.type)}\n}} : {tensor_type(x)} to")
-        self.paddings[self.name(result)] = x, amounts, value
+        self.bind(source := Tensor(x.type, x.shape), x)  # If `x` is a variable, it may stand for another value later.
+        self.paddings[self.name(result)] = source, amounts, value
         return result
 
     def trim_padding(self, x: Tensor, unread: Sequence[int]) -> Tensor:

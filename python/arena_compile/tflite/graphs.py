@@ -168,12 +168,14 @@ def densify(values: Any, sparsity: Any, shape: tuple[int, ...]) -> Any:
     return dense
 
 
-def read_tensor(tensor: Any, model: Any, file: bytes) -> Tensor:
+def read_tensor(tensor: Any, model: Any, file: bytes, marks_ranks: bool) -> Tensor:
     """A dynamic dimension gets the size that the file has as its default, as in TFLite Micro."""
     shape = () if tensor.shape is None else tuple(map(int, tensor.shape))
     result = Tensor(TYPE_NAMES.get(tensor.type, "unknown"), shape, is_variable=bool(tensor.isVariable),
                     name=tensor.name or b"")
-    result.is_dynamic = tensor.shapeSignature is not None and -1 in tensor.shapeSignature and not result.is_variable
+    lacks_rank = marks_ranks and not (tensor.hasRank or shape)
+    lacks_length = tensor.shapeSignature is not None and -1 in tensor.shapeSignature
+    result.is_dynamic = (lacks_rank or lacks_length) and not result.is_variable
     quantization, buffer = tensor.quantization, model.buffers[tensor.buffer]
     if quantization and quantization.scale is not None and quantization.zeroPoint is not None:
         result.scales, result.zero_points = quantization.scale, quantization.zeroPoint
@@ -204,7 +206,8 @@ def read_tensor(tensor: Any, model: Any, file: bytes) -> Tensor:
 
 def read_graph(number: int, model: Any, file: bytes) -> Graph:
     graph = model.subgraphs[number]
-    tensors = [read_tensor(tensor, model, file) for tensor in graph.tensors or []]
+    marks_ranks = any(tensor.hasRank for tensor in graph.tensors or [])  # Old files do not.
+    tensors = [read_tensor(tensor, model, file, marks_ranks) for tensor in graph.tensors or []]
 
     def look_up(indices: Any) -> list[Any]:
         return [] if indices is None else [tensors[index] if index >= 0 else None for index in indices]
@@ -253,6 +256,7 @@ def write_tensor(tensor: Tensor, name: str, model: Any) -> Any:
     written = make("Tensor", name=tensor.name or name, shape=list(tensor.shape), hasRank=True,
                    isVariable=tensor.is_variable, type=getattr(schema.TensorType, tensor.type.upper()))
     if tensor.is_dynamic:
+        written.hasRank = bool(tensor.shape)
         written.shapeSignature = [-1 if size == 1 else size for size in tensor.shape]
     if tensor.is_quantized:
         written.quantization = make("QuantizationParameters", scale=tensor.scales, zeroPoint=tensor.zero_points,

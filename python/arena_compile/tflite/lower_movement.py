@@ -8,7 +8,7 @@ import numpy as np
 
 from arena_compile.tflite.arithmetic import saturate
 from arena_compile.tflite.builder import Builder, clip, constant, maximum, where
-from arena_compile.tflite.graphs import Op, Tensor
+from arena_compile.tflite.graphs import Op, Tensor, have_one_encoding
 from arena_compile.tflite.lower_elementwise import round_to_integer
 from arena_compile.tflite.lowerings import (
     ALL,
@@ -94,8 +94,7 @@ def concatenate(b: Builder, op: Op) -> Tensor:
     if op.name == "CONCATENATION" and y.type == "uint8" and y.is_quantized:
         pieces = [match_quantization(b, piece, y) for piece in pieces]
     elif op.name == "CONCATENATION" and y.type == "int8":
-        require(all(np.array_equal(piece.scales, y.scales) and piece.zero_point == y.zero_point for piece in pieces),
-                "its inputs and its output are quantized differently")
+        require(have_one_encoding(*op.tensors), "its inputs and its output are quantized differently")
     elif op.name == "PACK":
         require(op.options.valuesCount == len(pieces), "its options miscount its inputs")
         pieces = [b.reshape(piece, np.insert(np.array(piece.shape, int), axis % len(y.shape), 1)) for piece in pieces]

@@ -11,7 +11,7 @@ from arena_compile.tflite import graphs, interpreters
 from arena_compile.tflite.arithmetic import activate, centre, multiply_high, rescale, saturate, split_scale
 from arena_compile.tflite.builder import Builder, constant, maximum, minimum, where
 from arena_compile.tflite.fixed_point import fixed_inverse_root, fixed_reciprocal, scale_by
-from arena_compile.tflite.graphs import Graph, Op, Tensor
+from arena_compile.tflite.graphs import Graph, Op, Tensor, have_one_encoding
 from arena_compile.tflite.lower_elementwise import COMPARISONS
 from arena_compile.tflite.lowerings import BYTES, QUANTIZED, formula, lowers, require, require_one_type
 
@@ -64,8 +64,7 @@ def finish_sum(total: Any, x: Tensor, y: Tensor) -> Any:
 def add_many(op: Op, *elements: Any) -> Any:
     x = op.inputs[0]
     require_one_type(*op.tensors)
-    require(all((term.scale, term.zero_point) == (x.scale, x.zero_point) for term in op.inputs),
-            "its inputs are quantized differently")
+    require(have_one_encoding(*op.inputs), "its inputs are quantized differently")
     return finish_sum(sum(centre(element, x) for element in elements), x, op.outputs[0])
 
 

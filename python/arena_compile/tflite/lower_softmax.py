@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from arena_compile.tflite.arithmetic import centre, multiply_high, rescale, round_away, saturate, shift_right
-from arena_compile.tflite.builder import Builder, clip, constant, maximum, minimum, where
+from arena_compile.tflite.builder import Builder, clip, constant, dimensions, maximum, minimum, where
 from arena_compile.tflite.fixed_point import fixed_exp, fixed_inverse_root, fixed_log, fixed_reciprocal, scale_by
 from arena_compile.tflite.graphs import Op, Tensor
 from arena_compile.tflite.lower_reductions import extremum
@@ -16,7 +16,7 @@ from arena_compile.tflite.lowerings import BYTES, FLOAT, lowers, require, requir
 
 def across_rows(b: Builder, body: Callable[..., Any], x: Tensor, *per_row: Tensor) -> Tensor:
     """Maps over `x` with tensors that lack its last dimension."""
-    loops = [f"d{axis}" for axis in range(len(x.shape))]
+    loops = dimensions(len(x.shape))
     return b.generic(x.shape, 0, None, body, [(x, loops), *((tensor, loops[:-1]) for tensor in per_row)])
 
 

@@ -42,6 +42,13 @@ def loop():
     ]
 
 
+def loop_with_constant():
+    """Its body gives a constant, so that a variable of the generated code points to flash or to the arena."""
+    model = loop()
+    model[2].outputs = [model[2].outputs[0], constant(np.float32([1, 2, 3, 4]))]
+    return model
+
+
 def fill_list(step=1):
     """Stores x, x / 2 and x / 4 in a list, as the converter writes a recurrent layer. Another step is no such store."""
     start, end, tested, before, after = ([Tensor("int32", ()), floats(3, 2), floats(1, 2)] for _ in range(5))
@@ -69,11 +76,12 @@ def fill_list(step=1):
 
 
 def open_shapes():
-    """The converter gives each of these outputs a length of 1, for want of the true one."""
+    """The converter gives each of these outputs a length of 1, or no rank, for want of the true one."""
     x, number = floats(6), Tensor("int32", (1,))
     inputs = {"FILL": [number, floats()], "BROADCAST_TO": [floats(1), number], "SUM": [floats(2, 1), number],
               "MIRROR_PAD": [x, Tensor("int32", (1, 2))], "SPLIT_V": [x, number, constant(np.int32(0))]}
-    return [Graph.around([Op(name, own, [Tensor("float32", (1,), is_dynamic=True)]) for name, own in inputs.items()])]
+    ops = [Op(name, own, [Tensor("float32", (1,), is_dynamic=True)]) for name, own in inputs.items()]
+    return [Graph.around([*ops, Op("MEAN", [floats(2, 3), number], [Tensor("float32", (), is_dynamic=True)])])]
 
 
 def open_batch():
@@ -102,6 +110,16 @@ def views():
            # Zeros of both signs are not one value.
            Op("DIV", [x, constant(np.float32([0.0, -0.0, 0.0]))], [quotient := floats(2, 3)], make("DivOptions"))]
     return [Graph(ops, [floats(5), x], [x, flat, shape, negated, negated, quotient])]
+
+
+def padded_variable():
+    """The pool leaves some padding unread, and comes after the variable has changed."""
+    x, padded, y = floats(1, 4, 4, 1), floats(1, 6, 6, 1), floats(1, 2, 2, 1)
+    variable = Tensor("float32", x.shape, is_variable=True)
+    window = make("Pool2DOptions", padding=1, strideW=2, strideH=2, filterWidth=3, filterHeight=3)
+    return [Graph([Op("PAD", [variable, constant(np.int32([[0, 0], [1, 1], [1, 1], [0, 0]]))], [padded]),
+                   Op("ADD", [variable, x], [variable], make("AddOptions")), Op("NEG", [variable], [floats(*x.shape)]),
+                   Op("AVERAGE_POOL_2D", [padded], [y], window)], [x], [y])]
 
 
 def shapes():
@@ -153,7 +171,8 @@ def main():
     }
     models = {name: [Graph.around([op])] for name, op in ops.items()}
     models |= {"loop": loop(), "views": views(), "shapes": shapes(), "refused": refused(), "list": fill_list(),
-               "skips": fill_list(2), "open": open_shapes(), "batch": open_batch(), "rounded": rounded()}
+               "skips": fill_list(2), "open": open_shapes(), "batch": open_batch(), "rounded": rounded(),
+               "padded": padded_variable(), "constant": loop_with_constant()}
     files = {name: graphs.write(model) for name, model in models.items()}
     files["truncated"] = files["large"][:200]
     for name, file in files.items():
