@@ -30,6 +30,8 @@ using namespace mlir::arena;
 constexpr size_t kMaxGoalsPerProof = 1024;
 constexpr unsigned kMaxViewsInChain = 32;
 constexpr unsigned kMaxCallersUp = 2;
+/// A step evaluates one value at one tick. A call counts as a share of them.
+constexpr int64_t kMaxSweepStepsPerProof = 128 * kMaxGoalsPerProof;
 
 /// Callers outside the module pass nothing else that lies in an arena.
 static bool isArena(Value value) {
@@ -229,20 +231,36 @@ bool DistinctBuffers::areDistinct(Value lhs, Value rhs) {
   return true;
 }
 
-static bool areApartAtEachTick(Sweep sweep, Value lhs, Value rhs,
-                               Block *block) {
-  return llvm::all_of(llvm::seq(sweep.getNumTicks()), [&](unsigned tick) {
-    sweep.moveTo(tick);
-    if (!sweep.mayRun(block))
-      return true;
-    std::optional<Sweep::Interval> left = sweep.getBytes(lhs);
-    std::optional<Sweep::Interval> right = sweep.getBytes(rhs);
-    return left && right && (left->max < right->min || right->max < left->min);
-  });
+static bool areApartAtEachTick(Sweep sweep, Value lhs, Value rhs, Block *block,
+                               int64_t &stepsLeft) {
+  bool areApart =
+      llvm::all_of(llvm::seq(sweep.getNumTicks()), [&](unsigned tick) {
+        if (int64_t(sweep.getSteps()) > stepsLeft)
+          return false;
+        sweep.moveTo(tick);
+        if (!sweep.mayRun(block))
+          return true;
+        std::optional<Sweep::Interval> left = sweep.getBytes(lhs);
+        std::optional<Sweep::Interval> right = sweep.getBytes(rhs);
+        return left && right &&
+               (left->max < right->min || right->max < left->min);
+      });
+  stepsLeft -= int64_t(sweep.getSteps());
+  return areApart;
 }
 
 bool DistinctBuffers::haveDistinctElements(Value lhs, Value rhs,
-                                           Operation *user, unsigned depth) {
+                                           Operation *user) {
+  int64_t stepsLeft = kMaxSweepStepsPerProof;
+  return proveElementsDistinct(lhs, rhs, user, 0, stepsLeft);
+}
+
+bool DistinctBuffers::proveElementsDistinct(Value lhs, Value rhs,
+                                            Operation *user, unsigned depth,
+                                            int64_t &stepsLeft) {
+  stepsLeft -= kMaxSweepStepsPerProof / kMaxGoalsPerProof;
+  if (stepsLeft < 0)
+    return false;
   if (areDistinct(lhs, rhs))
     return true;
   if (stripViews(lhs) == stripViews(rhs)) {
@@ -250,7 +268,8 @@ bool DistinctBuffers::haveDistinctElements(Value lhs, Value rhs,
     for (Operation *loop = user->getParentOp(); loop;
          loop = loop->getParentOp())
       if (std::optional<Sweep> sweep = Sweep::get(loop, sizes);
-          sweep && areApartAtEachTick(*sweep, lhs, rhs, user->getBlock()))
+          sweep &&
+          areApartAtEachTick(*sweep, lhs, rhs, user->getBlock(), stepsLeft))
         return true;
     return false;
   }
@@ -269,7 +288,8 @@ bool DistinctBuffers::haveDistinctElements(Value lhs, Value rhs,
     return false;
   for (auto [left, right, call] :
        llvm::zip_equal(lefts, rights, owner->incoming))
-    if (!haveDistinctElements(left, right, program.calls[call].op, depth + 1))
+    if (!proveElementsDistinct(left, right, program.calls[call].op, depth + 1,
+                               stepsLeft))
       return false;
   return true;
 }

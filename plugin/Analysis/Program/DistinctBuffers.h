@@ -18,9 +18,8 @@ public:
   bool areDistinct(Value lhs, Value rhs);
 
   /// Whether the two have no element in the same place whenever `user` runs.
-  /// That also holds of rows of two slots that overlap.
-  bool haveDistinctElements(Value lhs, Value rhs, Operation *user,
-                            unsigned depth = 0);
+  /// That also holds of rows of two slots that overlap. It is bounded too.
+  bool haveDistinctElements(Value lhs, Value rhs, Operation *user);
 
 private:
   /// Some of the bytes of a memref, counted from its first element.
@@ -40,6 +39,8 @@ private:
 
   /// Adds goals that together imply the given one, or returns false.
   bool reduce(Bytes lhs, Bytes rhs, SmallVectorImpl<Goal> &goals);
+  bool proveElementsDistinct(Value lhs, Value rhs, Operation *user,
+                             unsigned depth, int64_t &stepsLeft);
   std::optional<Bytes> lookThroughView(Bytes bytes) const;
   std::optional<Bytes> lookThroughCall(Bytes bytes) const;
   bool isDefinedBefore(Value earlier, Value later);

@@ -41,5 +41,25 @@ def tree(n):
     return lines
 
 
-shapes = {shape.__name__: shape for shape in [nesting, instances, results, tree]}
+def callers(n):
+    rows, row = "memref<2048x8xi8>", "memref<8xi8, strided<[1], offset: ?>>"
+
+    def calls(callee):
+        return [f"func.call @{callee}(%from, %to) : ({row}, {row}) -> ()"] * n
+
+    return [
+        f"func.func private @kernel(%from: {row}, %to: {row}) {{",
+        f"linalg.copy ins(%from : {row}) outs(%to : {row}) return }}",
+        f"func.func private @layer(%from: {row}, %to: {row}) {{",
+        *calls("kernel"),
+        f"return }} func.func @main(%a: {rows}) {{ affine.for %i = 0 to 2047 {{",
+        "%next = affine.apply affine_map<(i) -> (i + 1)>(%i)",
+        f"%from = memref.subview %a[%next, 0] [1, 8] [1, 1] : {rows} to {row}",
+        f"%to = memref.subview %a[%i, 0] [1, 8] [1, 1] : {rows} to {row}",
+        *calls("layer"),
+        "} return }",
+    ]
+
+
+shapes = {shape.__name__: shape for shape in [nesting, instances, results, tree, callers]}
 print("\n".join(shapes[sys.argv[1]](int(sys.argv[2]))))
