@@ -154,7 +154,8 @@ Value StreamEmitter::createStorage(const Member &member, OpResult result) {
       adopted.insert(init);
       return init;
     }
-    if (producer->stage ||
+    // An op may be computed for another result, and so not in this storage.
+    if (producer->stage || producer->step->op->getNumResults() != 1 ||
         producer->step->rows.kind != RowAccess::Kind::Compute)
       break;
     init = getDestination(cast<OpResult>(init));

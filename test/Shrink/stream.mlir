@@ -152,3 +152,24 @@ func.func @constant_amounts(%x: tensor<64x16xf32>, %init: tensor<64x32xf32>) -> 
   %1 = linalg.exp ins(%0 : tensor<64x32xf32>) outs(%init : tensor<64x32xf32>) -> tensor<64x32xf32>
   return %1 : tensor<64x32xf32>
 }
+
+// -----
+
+// The rows of %0#0 are computed by themselves, from those of %b. So %b cannot become the result.
+// CHECK-LABEL: func @overwrites_other_result
+// CHECK:         scf.for
+// CHECK:           %[[ROW:.*]] = tensor.extract_slice %arg1
+// CHECK:           linalg.generic {{.*}} outs(%{{.*}}, %[[ROW]] : tensor<1x32xf32>, tensor<1x32xf32>)
+#id = affine_map<(i, j) -> (i, j)>
+!t = tensor<64x32xf32>
+func.func @overwrites_other_result(%x: !t, %b: !t) -> !t {
+  %empty = tensor.empty() : !t
+  %0:2 = linalg.generic {indexing_maps = [#id, #id, #id], iterator_types = ["parallel", "parallel"]}
+      ins(%x : !t) outs(%empty, %b : !t, !t) {
+  ^bb0(%in: f32, %unused: f32, %old: f32):
+    %sum = arith.addf %in, %old : f32
+    linalg.yield %sum, %in : f32, f32
+  } -> (!t, !t)
+  %1 = linalg.exp ins(%0#0 : !t) outs(%0#1 : !t) -> !t
+  return %1 : !t
+}
