@@ -93,6 +93,35 @@ bool arena::shrink::isReadByReduction(const Layer &layer, Value tensor) {
   });
 }
 
+/// The tensor that `tensor` is a view or an update of.
+static Value getEarliestVersion(Value tensor) {
+  // Updates can form a cycle in an unreachable block.
+  SmallPtrSet<Value, 8> seen;
+  while (auto result = dyn_cast<OpResult>(tensor)) {
+    Value earlier = isTensorView(result.getOwner())
+                        ? result.getOwner()->getOperand(0)
+                        : getDestination(result);
+    if (!earlier || !seen.insert(tensor).second)
+      break;
+    tensor = earlier;
+  }
+  return tensor;
+}
+
+/// Bufferization would give the epilogue a copy of a destination that the rest
+/// of the layer reads. The program may rely on a write to any but a temporary.
+static bool wouldLoseUpdate(const Layer &layer, Value destination) {
+  if (findHome(destination) == Home::Temporary)
+    return false;
+  Value updated = getEarliestVersion(destination);
+  auto readsIt = [&](Operation *op) {
+    return llvm::any_of(op->getOperands(), [&](Value operand) {
+      return isTensor(operand) && getEarliestVersion(operand) == updated;
+    });
+  };
+  return anyNested(layer.start, readsIt) || anyNested(layer.reduction, readsIt);
+}
+
 std::optional<Layer> arena::shrink::findLayer(Operation *op) {
   auto epilogue = dyn_cast<linalg::GenericOp>(op);
   if (!epilogue || !isElementwise(epilogue) || !isSizedByResult(epilogue))
@@ -111,7 +140,9 @@ std::optional<Layer> arena::shrink::findLayer(Operation *op) {
 
   // The inputs of all three will be live while the result is written.
   Layer layer{start, reduction, &sums};
-  if (isReadByReduction(layer, epilogue.getOutputs().front()))
+  Value destination = epilogue.getOutputs().front();
+  if (isReadByReduction(layer, destination) ||
+      wouldLoseUpdate(layer, destination))
     return std::nullopt;
   for (OpOperand *input : start.getDpsInputOperands())
     if (start.getMatchingIndexingMap(input).isPermutation())

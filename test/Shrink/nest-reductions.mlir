@@ -90,3 +90,23 @@ func.func @drops_unit_dimension(%w: tensor<4x8xi32>, %x: tensor<8x1xi32>, %init:
   } -> tensor<4xi32>
   return %3 : tensor<4xi32>
 }
+
+// Or if the sums start from the state that the epilogue updates, which it could then not do in place.
+// CHECK-LABEL: func @starts_from_state
+// CHECK:         %[[SUMS:.*]] = linalg.generic {{.*}}]} outs(%{{.*}} : tensor<4xi32>)
+// CHECK:         linalg.generic {{.*}} ins(%[[SUMS]] : tensor<4xi32>) outs(%arg2 : tensor<4xi32>)
+func.func @starts_from_state(%w: tensor<4x8xi32>, %x: tensor<8xi32>, %state: tensor<4xi32>) -> tensor<4xi32> {
+  %0 = tensor.empty() : tensor<4xi32>
+  %1 = linalg.generic {indexing_maps = [affine_map<(i) -> (0)>, #id], iterator_types = ["parallel"]}
+      ins(%state : tensor<4xi32>) outs(%0 : tensor<4xi32>) {
+  ^bb0(%first: i32, %out: i32):
+    linalg.yield %first : i32
+  } -> tensor<4xi32>
+  %2 = linalg.matvec ins(%w, %x : tensor<4x8xi32>, tensor<8xi32>) outs(%1 : tensor<4xi32>) -> tensor<4xi32>
+  %3 = linalg.generic {indexing_maps = [#id, #id], iterator_types = ["parallel"]}
+      ins(%2 : tensor<4xi32>) outs(%state : tensor<4xi32>) {
+  ^bb0(%sum: i32, %out: i32):
+    linalg.yield %sum : i32
+  } -> tensor<4xi32>
+  return %3 : tensor<4xi32>
+}
