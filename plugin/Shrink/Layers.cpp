@@ -93,21 +93,6 @@ bool arena::shrink::isReadByReduction(const Layer &layer, Value tensor) {
   });
 }
 
-/// The tensor that `tensor` is a view or an update of.
-static Value getEarliestVersion(Value tensor) {
-  // Updates can form a cycle in an unreachable block.
-  SmallPtrSet<Value, 8> seen;
-  while (auto result = dyn_cast<OpResult>(tensor)) {
-    Value earlier = isTensorView(result.getOwner())
-                        ? result.getOwner()->getOperand(0)
-                        : getDestination(result);
-    if (!earlier || !seen.insert(tensor).second)
-      break;
-    tensor = earlier;
-  }
-  return tensor;
-}
-
 /// Bufferization would give the epilogue a copy of a destination that the rest
 /// of the layer reads. The program may rely on a write to any but a temporary.
 static bool wouldLoseUpdate(const Layer &layer, Value destination) {

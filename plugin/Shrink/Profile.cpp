@@ -31,6 +31,7 @@ Profile::Profile(Block &block, const DenseMap<Operation *, int64_t> &innerPeaks,
       step.layer = findLayer(&op);
   }
   findLastUses();
+  findNextUpdates();
   countBytes();
   for (auto [position, step] : llvm::enumerate(steps))
     step.overwritable = findOverwritable(position);
@@ -64,6 +65,26 @@ void Profile::findLastUses() {
   for (auto [position, step] : llvm::enumerate(steps))
     for (Value result : step.op->getResults())
       visit(result, position);
+}
+
+void Profile::findNextUpdates() {
+  DenseMap<Value, unsigned> updates;
+  for (unsigned position : llvm::reverse(llvm::seq<unsigned>(steps.size()))) {
+    Step &step = steps[position];
+    if (!updates.empty())
+      step.op->walk([&](Operation *op) {
+        for (Value read : llvm::make_filter_range(op->getOperands(), isTensor))
+          if (auto next = updates.find(getEarliestVersion(read));
+              next != updates.end())
+            step.nextUpdate = std::min(step.nextUpdate, next->second);
+      });
+    step.op->walk([&](Operation *op) {
+      for (OpResult result : op->getResults())
+        if (Value written = isTensor(result) ? getDestination(result) : Value();
+            written && findHome(written) == Home::Placed)
+          updates[getEarliestVersion(written)] = position;
+    });
+  }
 }
 
 void Profile::countBytes() {

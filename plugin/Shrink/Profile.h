@@ -31,6 +31,8 @@ public:
     Operation *op;
     RowAccess rows;
     bool hasSideEffects = false;
+    /// The next position that updates a buffer of the program which `op` reads.
+    unsigned nextUpdate = UINT_MAX;
     /// Bytes that earlier ops leave for this one or later ones.
     int64_t liveIn = 0;
     /// The size of the results that need room in the arena.
@@ -72,6 +74,7 @@ public:
 private:
   bool isDyingTemporary(Value tensor, unsigned position) const;
   void findLastUses();
+  void findNextUpdates();
   void countBytes();
   OpOperand *findOverwritable(unsigned position) const;
 

@@ -141,6 +141,9 @@ bool StreamBuilder::grow() {
 bool StreamBuilder::tryAdd(Request request) {
   if (current().rows.kind == RowKind::Opaque || request.demands.empty())
     return false;
+  // Bufferization would make that update on a copy, where it is lost.
+  if (current().nextUpdate < root.position)
+    return false;
   unsigned numUses = 0;
   for (Operation *user : current().op->getUsers()) {
     if (profile.getPosition(user) > root.position)

@@ -32,6 +32,20 @@ Value arena::getDestination(OpResult result) {
   return init ? init->get() : Value();
 }
 
+Value arena::getEarliestVersion(Value tensor) {
+  for (unsigned step = 0; step != kMaxStepsToHome; ++step) {
+    Operation *op = tensor.getDefiningOp();
+    if (!op)
+      break;
+    Value earlier = isTensorView(op) ? op->getOperand(0)
+                                     : getDestination(cast<OpResult>(tensor));
+    if (!earlier)
+      break;
+    tensor = earlier;
+  }
+  return tensor;
+}
+
 Home arena::findHome(Value tensor) {
   Home fresh = Home::Temporary;
   for (unsigned step = 0; tensor && step != kMaxStepsToHome; ++step) {

@@ -26,6 +26,10 @@ Value getViewedTensor(Value tensor);
 /// null.
 Value getDestination(OpResult result);
 
+/// The tensor that `tensor` is a view or an update of, as far as `findHome`
+/// looks.
+Value getEarliestVersion(Value tensor);
+
 enum class Home : uint8_t {
   /// A buffer of its own, which only this function's tensors refer to.
   Temporary,
