@@ -166,23 +166,24 @@ static bool addLinear(AffineExpr expr, int64_t factor, Positions &sum) {
          addLinear(binary.getLHS(), factor * scale.getValue(), sum);
 }
 
-/// An index in the body of `op`, in terms of its loops. What is not understood
-/// is a symbol.
+/// An index in the body of `op`, in terms of its loops. Null if any of it is
+/// not understood.
 static AffineExpr getIndexExpr(Value index, Operation *op, unsigned depth = 0) {
   MLIRContext *context = op->getContext();
   if (std::optional<int64_t> constant = getConstantIntValue(index))
     return getAffineConstantExpr(*constant, context);
   Operation *source = index.getDefiningOp();
-  AffineExpr unknown = getAffineSymbolExpr(0, context);
   if (!source || source->getParentOp() != op || depth == kMaxIndexDepth)
-    return unknown;
+    return {};
   if (auto loop = dyn_cast<linalg::IndexOp>(source))
     return getAffineDimExpr(loop.getDim(), context);
   if (!isa<arith::AddIOp, arith::SubIOp, affine::AffineApplyOp>(source))
-    return unknown;
+    return {};
   auto terms = llvm::map_to_vector(source->getOperands(), [&](Value operand) {
     return getIndexExpr(operand, op, depth + 1);
   });
+  if (llvm::is_contained(terms, AffineExpr()))
+    return {};
   auto apply = dyn_cast<affine::AffineApplyOp>(source);
   if (!apply)
     return isa<arith::AddIOp>(source) ? terms[0] + terms[1]
@@ -310,7 +311,7 @@ ConstantFolder::readLinalg(linalg::LinalgOp op) const {
   for (auto [index, size, stride] :
        llvm::zip_equal(indices, source->shape, source->positions.strides)) {
     Positions sum{0, SmallVector<int64_t>(shape.size())};
-    if (!addLinear(index, 1, sum))
+    if (!index || !addLinear(index, 1, sum))
       return std::nullopt;
     SmallVector<int64_t> steps = resultMap.compose(sum.strides);
     if (!staysWithin(size, sum.offset, steps, shape))
@@ -423,8 +424,11 @@ static void copyElements(const Placement &placement, unsigned dim, int64_t from,
                  to + index * toStep, elementBytes, result);
 }
 
-/// A constant there would be copied into the arena whole.
-static bool isLinalgDestination(OpOperand &use) {
+/// A constant there would be copied into the arena whole, or be refused.
+static bool isDestination(OpOperand &use) {
+  if (auto store =
+          dyn_cast<bufferization::MaterializeInDestinationOp>(use.getOwner()))
+    return &use == &store.getDestMutable();
   auto user = dyn_cast<linalg::LinalgOp>(use.getOwner());
   return user && user.isDpsInit(&use);
 }
@@ -441,7 +445,7 @@ void ConstantFolder::fold(Operation *op, const Placements &placements) {
   // A broadcast is as cheap to stream or fuse as a constant is to read.
   int64_t growth = isa<linalg::LinalgOp>(op) ? 1 : kMaxGrowth;
   if (type.getNumElements() > growth * numRead || cost > bytesLeft ||
-      llvm::any_of(op->getUses(), isLinalgDestination))
+      llvm::any_of(op->getUses(), isDestination))
     return;
   bytesLeft -= cost;
 

@@ -114,4 +114,32 @@ func.func @globals() -> (tensor<4xi8>, tensor<4xi8>) {
   return %0, %1 : tensor<4xi8>, tensor<4xi8>
 }
 
+// Two values that are unknown do not cancel.
+// CHECK-LABEL: func @unknown_distance(
+// CHECK:         tensor.extract
+func.func @unknown_distance(%a: index, %b: index) -> tensor<2xi8> {
+  %table = arith.constant dense<[1, 2, 3, 4]> : tensor<4xi8>
+  %empty = tensor.empty() : tensor<2xi8>
+  %0 = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>], iterator_types = ["parallel"]}
+      outs(%empty : tensor<2xi8>) {
+  ^bb0(%out: i8):
+    %i = linalg.index 0 : index
+    %distance = arith.subi %a, %b : index
+    %j = arith.addi %i, %distance : index
+    %picked = tensor.extract %table[%j] : tensor<4xi8>
+    linalg.yield %picked : i8
+  } -> tensor<2xi8>
+  return %0 : tensor<2xi8>
+}
+
+// A constant could not be written.
+// CHECK-LABEL: func @materialized_in(
+// CHECK:         tensor.concat
+func.func @materialized_in(%x: tensor<4xi8>) -> tensor<4xi8> {
+  %half = arith.constant dense<[1, 2]> : tensor<2xi8>
+  %0 = tensor.concat dim(0) %half, %half : (tensor<2xi8>, tensor<2xi8>) -> tensor<4xi8>
+  %1 = bufferization.materialize_in_destination %x in %0 : (tensor<4xi8>, tensor<4xi8>) -> tensor<4xi8>
+  return %1 : tensor<4xi8>
+}
+
 {-# dialect_resources: {builtin: {one_to_six: "0x02000000010002000300040005000600"}} #-}
