@@ -7,6 +7,7 @@
 
 #include "Shrink/Gathers.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
@@ -85,7 +86,12 @@ bool IndexFunction::collect(Value root) {
       continue;
     }
     Operation *step = value.getDefiningOp();
-    if (step->getNumResults() != 1 || step->getNumRegions() != 0)
+    // Fast math may round to another row at run time.
+    auto math = dyn_cast<arith::ArithFastMathInterface>(step);
+    arith::FastMathFlagsAttr flags =
+        math ? math.getFastMathFlagsAttr() : nullptr;
+    if (step->getNumResults() != 1 || step->getNumRegions() != 0 ||
+        (flags && flags.getValue() != arith::FastMathFlags::none))
       return false;
     if (auto position = dyn_cast<linalg::IndexOp>(step))
       loops.set(position.getDim());

@@ -93,3 +93,31 @@ func.func @gather_from_pad(%x: tensor<64x32xf32>, %margin: f32, %init: tensor<13
   } -> tensor<132x34xf32>
   return %3 : tensor<132x34xf32>
 }
+
+// -----
+
+#id = affine_map<(i, j) -> (i, j)>
+
+// Nor is a row known that fast math may round otherwise.
+// CHECK-LABEL: func @fast_math
+// CHECK-NOT:     arith.remui
+// CHECK:         return
+func.func @fast_math(%x: tensor<64x32xf32>, %init: tensor<192x32xf32>) -> tensor<192x32xf32> {
+  %three = arith.constant 3.0 : f32
+  %0 = tensor.empty() : tensor<64x32xf32>
+  %1 = linalg.exp ins(%x : tensor<64x32xf32>) outs(%0 : tensor<64x32xf32>) -> tensor<64x32xf32>
+  %2 = linalg.generic {indexing_maps = [#id], iterator_types = ["parallel", "parallel"]}
+      outs(%init : tensor<192x32xf32>) {
+  ^bb0(%out: f32):
+    %i = linalg.index 0 : index
+    %whole = arith.index_cast %i : index to i32
+    %real = arith.sitofp %whole : i32 to f32
+    %third = arith.divf %real, %three fastmath<arcp> : f32
+    %cut = arith.fptosi %third : f32 to i32
+    %row = arith.index_cast %cut : i32 to index
+    %first = arith.constant 0 : index
+    %a = tensor.extract %1[%row, %first] : tensor<64x32xf32>
+    linalg.yield %a : f32
+  } -> tensor<192x32xf32>
+  return %2 : tensor<192x32xf32>
+}
