@@ -688,9 +688,11 @@ Kernel KernelBuilder::build() {
   function->setAttr(
       "llvm.linkage",
       LLVM::LinkageAttr::get(builder.getContext(), LLVM::Linkage::Internal));
-  // The loops are unrolled as far as pays.
-  function->setAttr("passthrough",
-                    builder.getStrArrayAttr({"noinline", "optsize"}));
+  // The loops are unrolled and vectorized as far as pays. The last attribute
+  // keeps LLVM from gathering taps, whose offsets would fill the stack.
+  function->setAttr(
+      "passthrough",
+      builder.getStrArrayAttr({"noinline", "optsize", "noimplicitfloat"}));
   return kernel;
 }
 

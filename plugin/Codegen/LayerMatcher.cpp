@@ -14,7 +14,7 @@ using namespace mlir::arena;
 using namespace mlir::arena::kernels;
 
 /// Formulas are followed recursively, and repeated for each output of a block.
-constexpr size_t kMaxFormulaSize = 256;
+constexpr size_t kMaxFormulaSize = 1024;
 
 namespace {
 class LayerMatcher {
@@ -36,6 +36,8 @@ private:
   bool addValue(Value value);
   int64_t findWeights(Sum &sum);
   void foldBias(Sum &sum, int64_t zeroPoint);
+  void keepOnlyTilesOfWeights();
+  bool movesWeights(unsigned loop) const;
   Loops simplify(ArrayRef<unsigned> loops);
 
   linalg::LinalgOp op;
@@ -293,6 +295,24 @@ void LayerMatcher::foldBias(Sum &sum, int64_t zeroPoint) {
   }
 }
 
+/// Each tile has tables of its own. A loop that picks rows of some other
+/// constant would repeat all weights for each, so those are read as inputs.
+void LayerMatcher::keepOnlyTilesOfWeights() {
+  if (!layer.hasWeights() || movesWeights(tileLoop))
+    return;
+  layer.tileOffset = {};
+  layer.extents[tileLoop] = 1;
+  for (Access &access : llvm::make_second_range(layer.reads))
+    if (access.getStride(tileLoop) != 0)
+      access.constant = {};
+}
+
+bool LayerMatcher::movesWeights(unsigned loop) const {
+  return llvm::any_of(layer.sums, [&](const Sum &sum) {
+    return sum.weights && layer.getRead(sum.weights).getStride(loop) != 0;
+  });
+}
+
 /// Drops loops of one iteration, and joins those that every access crosses at
 /// one pace. Leaves at least one.
 Loops LayerMatcher::simplify(ArrayRef<unsigned> loops) {
@@ -345,14 +365,13 @@ std::optional<Layer> LayerMatcher::match() {
     zeroPoints.push_back(findWeights(sum));
     sum.taps = simplify(sum.taps);
   }
+  keepOnlyTilesOfWeights();
   Loops pixels, channels;
   for (unsigned loop : llvm::seq(tileLoop)) {
     if (layer.extents[loop] > 1 && output->getStride(loop) == 0)
       return std::nullopt;
-    bool isChannel = llvm::any_of(layer.sums, [&](const Sum &sum) {
-      return sum.weights && layer.reads[sum.weights].getStride(loop) != 0;
-    });
-    (isChannel || !layer.hasWeights() ? channels : pixels).push_back(loop);
+    bool isChannel = movesWeights(loop) || !layer.hasWeights();
+    (isChannel ? channels : pixels).push_back(loop);
   }
   channels = simplify(channels);
   if (!layer.hasWeights()) {
