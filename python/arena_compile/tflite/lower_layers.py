@@ -16,11 +16,12 @@ from arena_compile.tflite.arithmetic import (
     split_scale,
 )
 from arena_compile.tflite.builder import Builder, clip, constant, dimensions, maximum, minimum, where
+from arena_compile.tflite.dynamic_range import quantize_over
 from arena_compile.tflite.graphs import Op, Tensor
-from arena_compile.tflite.lower_elementwise import dequantize_constant
 from arena_compile.tflite.lowerings import FLOAT, QUANTIZED, lowers, require, require_one_type
 
-SAME_PADDING, INT32 = 0, 2  # In the schema.
+SAME_PADDING, INT32, RELU6 = 0, 2, 3  # In the schema.
+IMAGE = (1, 2, 3)  # The axes within one of a batch.
 MATRIX_PRODUCTS = ("BATCH_MATMUL", "FULLY_CONNECTED")
 
 
@@ -63,13 +64,11 @@ class Layer:
     def __init__(self, op: Op, x: Tensor, weights: Tensor, bias: Tensor | None = None):
         self.op, self.x, self.weights, self.bias = op, x, weights, bias
         self.centred = x  # Has the zero point that is left to subtract.
+        self.input_scales: Tensor | None = None  # If they are found at run time.
         require_one_type(x, op.outputs[0])
         require(weights.type in (x.type, "int8"), f"its weights are {weights.type}")
         if x.is_float:
-            # Dynamic-range models have int8 weights.
             self.zero = np.float32(0)
-            if weights.data is not None:
-                self.weights = dequantize_constant(weights)
             return
         self.is_per_tensor = len(weights.scales) == 1 and (x.type == "uint8" or op.name in MATRIX_PRODUCTS)
         require(self.is_per_tensor or not any(weights.zero_points), "its weights' zero points must be 0")
@@ -84,6 +83,18 @@ class Layer:
             bias_types.append("int16")
         require(not bias or bias.type in bias_types, f"its bias must be {' or '.join(bias_types)}")
         self.zero = np.zeros((), type)
+
+    def quantize_input(self, b: Builder, x: Tensor, axes: Sequence[int], is_asymmetric: bool) -> Tensor:
+        """In a dynamic-range model, which has int8 weights on floats, the sums are of integers too."""
+        if not self.x.is_float or self.weights.is_float:
+            return x
+        require(self.weights.is_quantized, "its weights need a scale")
+        require(not any(self.weights.zero_points), "its weights' zero points must be 0")
+        require(getattr(self.op.options, "fusedActivationFunction", 0) <= RELU6,
+                "with int8 on floats, its fused activation must be a kind of ReLU")
+        self.x, self.input_scales = quantize_over(b, x, axes, is_asymmetric)
+        self.centred, self.zero = self.x, np.zeros((), "int32")
+        return self.x
 
     def fold_zero_point(self, channel_axis: int) -> None:
         """Moves the input's zero point into the bias. Every output must meet all weights of its channel."""
@@ -109,6 +120,11 @@ class Layer:
     def finish(self, b: Builder, sums: Tensor) -> Tensor:
         """The sums' last dimension is the channel."""
         biases = [b.reshape(self.bias, sums.shape[-1:])] if self.bias else []
+        if self.input_scales:
+            def dequantize(total: Any, input_scale: Any, weight_scale: Any, *bias: Any) -> Any:
+                return activate(sum(bias, total.astype("float32") * (input_scale * weight_scale)), self.op)
+
+            return b.map(dequantize, sums, self.input_scales, constant(np.float32(self.weights.scales)), *biases)
         if self.x.is_float and self.op.name == "BATCH_MATMUL":
             return sums
         if self.x.is_float:
@@ -125,6 +141,7 @@ class Layer:
 @lowers("CONV_2D", FLOAT + QUANTIZED)
 def convolution(b: Builder, op: Op) -> Tensor:
     layer = Layer(op, *op.inputs)
+    layer.quantize_input(b, layer.x, IMAGE, is_asymmetric=len(set(layer.weights.scales)) > 1)
     layer.fold_zero_point(0)
     x, (channels, *kernel, depth) = layer.x, layer.weights.shape
     windows, groups = make_windows(op, x.shape, kernel), x.shape[3] // depth
@@ -142,6 +159,7 @@ def convolution(b: Builder, op: Op) -> Tensor:
 @lowers("DEPTHWISE_CONV_2D", FLOAT + QUANTIZED)
 def depthwise_convolution(b: Builder, op: Op) -> Tensor:
     layer = Layer(op, *op.inputs)
+    layer.quantize_input(b, layer.x, IMAGE, is_asymmetric=True)
     layer.fold_zero_point(3)
     x, (_, *kernel, channels) = layer.x, layer.weights.shape
     windows = make_windows(op, x.shape, kernel)
@@ -156,6 +174,7 @@ def depthwise_convolution(b: Builder, op: Op) -> Tensor:
 
 @lowers("CONV_3D", FLOAT)
 def convolution_3d(b: Builder, op: Op) -> Tensor:
+    require_one_type(*op.inputs[:2])
     layer = Layer(op, *op.inputs)
     *kernel, _, channels = layer.weights.shape
     windows, taps = make_windows(op, layer.x.shape, kernel), ["d5", "d6", "d7"]
@@ -170,6 +189,7 @@ def transposed_convolution(b: Builder, op: Op) -> Tensor:
     _, weights, x, *bias = op.inputs
     layer, shape = Layer(op, x, weights, *bias), op.outputs[0].shape
     require((shape[0], shape[3], x.shape[3]) == (x.shape[0], *weights.shape[::3]), "its weights do not fit its input")
+    layer.quantize_input(b, layer.x, IMAGE, is_asymmetric=True)
     windows = make_windows(op, shape, weights.shape[1:3])
 
     def body(_: Any, total: Any) -> Any:
@@ -180,7 +200,7 @@ def transposed_convolution(b: Builder, op: Op) -> Tensor:
             is_inside &= (source >= 0) & (source < x.shape[axis]) & (tap < window.taps)
             pixel.append(clip(source, 0, x.shape[axis] - 1))
             taps.append(minimum(tap, window.taps - 1))
-        element = b.extract(x, b.index(0), *pixel, b.index(6))
+        element = b.extract(layer.x, b.index(0), *pixel, b.index(6))
         weight = b.extract(layer.weights, b.index(3), *taps, b.index(6))
         return where(is_inside, layer.add_product(element, weight, total), total)
 
@@ -200,6 +220,7 @@ def fully_connected(b: Builder, op: Op) -> Tensor:
     layer.fold_zero_point(0)
     units, depth = layer.weights.shape
     rows = b.reshape(layer.x, [layer.x.size // depth, depth])
+    rows = layer.quantize_input(b, rows, [1], getattr(op.options, "asymmetricQuantizeInputs", False))
     return layer.finish(b, b.accumulate([rows.shape[0], units], 1, layer.zero, layer.add_product,
                                         (rows, ["d0", "d2"]), (layer.weights, ["d1", "d2"])))
 
@@ -208,6 +229,10 @@ def fully_connected(b: Builder, op: Op) -> Tensor:
 def batch_matmul(b: Builder, op: Op) -> Tensor:
     layer, shape = Layer(op, *op.inputs), op.outputs[0].shape
     require(layer.x.is_float or layer.is_per_tensor, "its right operand needs one scale")
+    if layer.x.is_float and not layer.weights.is_float:
+        require(len(layer.weights.scales) == 1 and not op.options.adjX,
+                "with int8 on floats, it needs one scale and a left operand that is not transposed")
+    layer.quantize_input(b, layer.x, [len(layer.x.shape) - 1], op.options.asymmetricQuantizeInputs)
     *batch, row, column, depth = dimensions(len(shape) + 1)
 
     def operand(tensor: Tensor, matrix: list[str], is_transposed: bool) -> tuple[Tensor, list[str]]:

@@ -15,9 +15,11 @@ from arena_compile.settings import Settings
 from arena_compile.tflite import graphs, interpreters
 from arena_compile.tflite.check import compare
 from arena_compile.tflite.importer import import_model
+from arena_compile.tflite.lower_layers import RELU6
 from arena_compile.tflite.lower_sequences import SIGN_BIT
 from arena_compile.tflite.lowerings import DATA_INPUTS, LOWERINGS
 
+DYNAMIC_RANGE_OPS = ("BATCH_MATMUL", "CONV_2D", "DEPTHWISE_CONV_2D", "FULLY_CONNECTED", "TRANSPOSE_CONV")
 BATCH_SIZE = 40  # Models that are compiled as one, since starting the tools takes longest.
 
 
@@ -71,6 +73,24 @@ def with_extremes(name, type, seed):
     return run_reference(case) if case.runs_on_micro() else None
 
 
+def with_int8_weights(name, seed):
+    """The float case as a dynamic-range model has it, which only TFLite runs."""
+    case = Case(name, "float32", seed)
+    case.title += ", with int8 weights"
+    weights, options = case.op.inputs[1], case.op.options
+    # The first is refused. On the second, TFLite takes the scales of other rows.
+    if getattr(options, "fusedActivationFunction", 0) > RELU6 or (name == "BATCH_MATMUL" and len(weights.shape) > 3):
+        return None
+    axis = 3 if name == "DEPTHWISE_CONV_2D" else 0
+    count = 1 if name == "BATCH_MATMUL" else case.pick(1, weights.shape[axis])
+    weights.type, weights.axis, weights.zero_points = "int8", axis, [0] * count
+    weights.scales = list(case.rng.uniform(0.002, 0.01, count).astype(np.float32))
+    weights.data = case.rng.integers(-127, 128, weights.shape, np.int8)
+    if options:
+        options.asymmetricQuantizeInputs, options.adjX = case.pick(False, True), False
+    return run_reference(case)
+
+
 def find_faults(cases, settings):
     graph = graphs.Graph.around([case.op for case in cases])
     try:
@@ -110,6 +130,8 @@ def main():
                 cases += filter(None, (with_operands_as_inputs(name, type, case.seed) for case in found))
             if not MAKERS[name].__module__.endswith("movement"):
                 cases += filter(None, (with_extremes(name, type, case.seed) for case in found))
+            if type == "float32" and name in DYNAMIC_RANGE_OPS:
+                cases += filter(None, (with_int8_weights(name, seed) for seed in seeds))
             faults += [] if found else [f"{name} on {type}: no interpreter runs it"]
     with tempfile.TemporaryDirectory() as scratch:
         settings = Settings(args.plugin, Path(scratch), options="effort=0")
