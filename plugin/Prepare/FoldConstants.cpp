@@ -205,9 +205,11 @@ static std::optional<KnownTensor> repeatScalar(Value scalar,
       !matchPattern(scalar, m_Constant(&value)) ||
       !isa<IntegerAttr, FloatAttr>(value))
     return std::nullopt;
-  return KnownTensor{DenseElementsAttr::get(type, value).getRawData(),
-                     {0, SmallVector<int64_t>(type.getRank())},
-                     type.getShape()};
+  KnownTensor tensor;
+  tensor.data = DenseElementsAttr::get(type, value).getRawData();
+  tensor.positions.strides.assign(type.getRank(), 0);
+  tensor.shape = type.getShape();
+  return tensor;
 }
 
 std::optional<KnownTensor> ConstantFolder::lookup(Value tensor) const {
