@@ -51,8 +51,8 @@ func.func @custom(%x: tensor<4xf32>) -> tensor<4xf32> {
 // -----
 
 // The conversions look only inside `func.func`.
-// expected-error @below {{'tosa.variable' op has no lowering to linalg}}
-tosa.variable @state : tensor<4xf32>
+// expected-error @below {{'tosa.custom' op has no lowering to linalg}}
+tosa.custom {operator_name = "f", domain_name = "", implementation_attrs = ""} : () -> ()
 
 func.func @identity(%x: tensor<4xf32>) -> tensor<4xf32> {
   return %x : tensor<4xf32>
