@@ -178,7 +178,7 @@ static Value viewWithShape(OpBuilder &builder, Location loc, Value flat,
   int64_t room = cast<MemRefType>(flat.getType()).getNumElements();
   if (multiplyExtents(maxShape) > room)
     assertAtMost(builder, loc, count, builder.getIndexAttr(room),
-              "a result has more than " + Twine(room) + " elements");
+                 "a result has more than " + Twine(room) + " elements");
   return create<memref::ReinterpretCastOp>(
       builder, loc, type, flat, builder.getIndexAttr(0), sizes, strides);
 }

@@ -98,7 +98,8 @@ void HeaderWriter::definePorts(StringRef stem, const Arena &arena) {
     if (!port.isOutput && llvm::any_of(arena.ports, [&](const Port &other) {
           return other.isOutput && other.function == port.function &&
                  std::max(port.offset, other.offset) <
-                     std::min(port.offset + port.size, other.offset + other.size);
+                     std::min(port.offset + port.size,
+                              other.offset + other.size);
         }))
       os << "\n   An output overwrites it.";
     if (port.shapeOf)

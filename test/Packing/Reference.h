@@ -98,7 +98,9 @@ inline Solution packChecked(llvm::ArrayRef<Buffer> buffers,
     ADD_FAILURE() << llvm::toString(solution.takeError());
     return {};
   }
-  EXPECT_EQ(llvm::toString(verify(buffers, *solution, options.reserved, options.overlaps)), "");
+  EXPECT_EQ(llvm::toString(
+                verify(buffers, *solution, options.reserved, options.overlaps)),
+            "");
   return *solution;
 }
 

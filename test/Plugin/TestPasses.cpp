@@ -15,7 +15,8 @@ using namespace mlir::arena;
 
 namespace {
 /// arena-plan with a fault: in each function, the longest lifetime loses its
-/// last third, or else each lead loses a row. The differential tests have to notice.
+/// last third, or else each lead loses a row. The differential tests have to
+/// notice.
 struct ShortenLifetimePass : PassWrapper<ShortenLifetimePass, OperationPass<>> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(ShortenLifetimePass)
 
