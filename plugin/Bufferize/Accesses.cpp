@@ -23,6 +23,9 @@ IndexBox arena::getIndexBox(Value view, Value whole) {
   ArrayRef<int64_t> shape = cast<MemRefType>(whole.getType()).getShape();
   IndexBox box{SmallVector<int64_t, 4>(shape.size()),
                SmallVector<int64_t, 4>(shape)};
+  for (int64_t &end : box.ends)
+    if (ShapedType::isDynamic(end))
+      end = INT64_MAX;
   if (view == whole)
     return box;
   auto slice = view.getDefiningOp<memref::SubViewOp>();
@@ -30,7 +33,7 @@ IndexBox arena::getIndexBox(Value view, Value whole) {
     int64_t begin = slice.getStaticOffsets()[dim];
     int64_t size = slice.getStaticSizes()[dim];
     // What is dynamic is negative.
-    if (begin >= 0 && size >= 0 && size <= shape[dim] - begin &&
+    if (begin >= 0 && size >= 0 && size <= box.ends[dim] - begin &&
         slice.getStaticStrides()[dim] == 1) {
       box.begins[dim] = begin;
       box.ends[dim] = begin + size;

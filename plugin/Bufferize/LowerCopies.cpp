@@ -1,6 +1,7 @@
 //===- LowerCopies.cpp - From memref.copy to linalg.copy ------------------===//
 
 #include "ArenaPlanner/Passes.h"
+#include "Bufferize/Accesses.h"
 #include "Support/Compat.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -19,14 +20,8 @@ static bool areApart(memref::SubViewOp a, memref::SubViewOp b) {
   if (!a || !b || a.getSource() != b.getSource() || !a.hasUnitStride() ||
       !b.hasUnitStride() || !a.getSourceType().getLayout().isIdentity())
     return false;
-  return llvm::any_of(
-      llvm::zip_equal(a.getStaticOffsets(), a.getStaticSizes(),
-                      b.getStaticOffsets(), b.getStaticSizes()),
-      [](auto dimension) {
-        auto [aBegin, aSize, bBegin, bSize] = dimension;
-        return !ShapedType::isDynamicShape({aBegin, aSize, bBegin, bSize}) &&
-               (aBegin + aSize <= bBegin || bBegin + bSize <= aBegin);
-      });
+  Value whole = a.getSource();
+  return !getIndexBox(a, whole).overlaps(getIndexBox(b, whole));
 }
 
 /// Bufferization moves a slice within a tensor by way of a temporary, even if

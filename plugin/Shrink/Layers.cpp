@@ -55,18 +55,6 @@ static bool isElementwise(linalg::LinalgOp op) {
          !keepsOldContents(*op.getDpsInitOperand(0));
 }
 
-/// Whether `op` writes each element of its result.
-static bool writesEachElement(linalg::LinalgOp op) {
-  OpOperand *init = op.getDpsInitOperand(0);
-  return llvm::all_of(
-      llvm::zip_equal(op.getMatchingIndexingMap(init).getResults(),
-                      op.getShape(init)),
-      [](auto dimension) {
-        auto [index, extent] = dimension;
-        return isa<AffineDimExpr>(index) || extent == 1;
-      });
-}
-
 /// Whether the extent of each loop is known without the inputs.
 static bool isSizedByResult(linalg::GenericOp op) {
   AffineMap map = op.getMatchingIndexingMap(op.getDpsInitOperand(0));
@@ -113,7 +101,8 @@ std::optional<Layer> arena::shrink::findLayer(Operation *op) {
     return std::nullopt;
   linalg::LinalgOp reduction = getFeedingOp(op);
   if (!getOuterLoopsMap(reduction) || reduction.getNumReductionLoops() == 0 ||
-      !hasPureBody(reduction) || !writesEachElement(reduction))
+      !hasPureBody(reduction) ||
+      !coversEachElement(*reduction.getDpsInitOperand(0)))
     return std::nullopt;
   OpOperand &sums = *reduction->use_begin();
   linalg::LinalgOp start = getFeedingOp(reduction);

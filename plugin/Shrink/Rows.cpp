@@ -118,13 +118,8 @@ static std::optional<SmallVector<Axis, 0>> getAxes(linalg::LinalgOp op) {
     if (op.getMatchingIndexingMap(&init) != resultMap ||
         op.getShape(&init) != getShapeOf(op->getResult(0)))
       return std::nullopt;
-  // Every element of the result must be written.
-  if (!resultMap.isProjectedPermutation(/*allowZeroInResults=*/true))
+  if (!coversEachElement(*op.getDpsInitOperand(0)))
     return std::nullopt;
-  for (auto [expr, extent] :
-       llvm::zip(resultMap.getResults(), getShapeOf(op->getResult(0))))
-    if (isa<AffineConstantExpr>(expr) && extent != 1)
-      return std::nullopt;
 
   SmallVector<Axis, 0> axes;
   bool isInsideReduction = false;

@@ -76,18 +76,26 @@ Home arena::findHome(Value tensor) {
   return Home::Borrowed;
 }
 
+bool arena::coversEachElement(OpOperand &init) {
+  auto op = cast<linalg::LinalgOp>(init.getOwner());
+  AffineMap map = op.getMatchingIndexingMap(&init);
+  if (!map.isProjectedPermutation(/*allowZeroInResults=*/true))
+    return false;
+  for (auto [expr, extent] : llvm::zip(map.getResults(), op.getShape(&init)))
+    if (isa<AffineConstantExpr>(expr) && extent != 1)
+      return false;
+  return true;
+}
+
 bool arena::keepsOldContents(OpOperand &init) {
   auto op = cast<linalg::LinalgOp>(init.getOwner());
   // `linalg.map` denies that it reads its destination, even where it does.
   if (init.getOperandNumber() < op.getBlock()->getNumArguments() &&
       !op.getBlock()->getArgument(init.getOperandNumber()).use_empty())
     return true;
-  AffineMap map = op.getMatchingIndexingMap(&init);
-  if (!map.isProjectedPermutation(/*allowZeroInResults=*/true))
+  if (!coversEachElement(init))
     return true;
-  for (auto [expr, extent] : llvm::zip(map.getResults(), op.getShape(&init)))
-    if (isa<AffineConstantExpr>(expr) && extent != 1)
-      return true;
+  AffineMap map = op.getMatchingIndexingMap(&init);
   // Another loop writes nothing if it is empty, as a dynamic one may be.
   for (auto [loop, extent] : llvm::enumerate(op.getStaticLoopRanges()))
     if (extent <= 0 && !map.isFunctionOfDim(loop))

@@ -42,6 +42,10 @@ enum class Home : uint8_t {
 /// Takes a bounded number of steps, and says `Borrowed` if they run out.
 Home findHome(Value tensor);
 
+/// Whether the map of `init`, a destination of a linalg op, names each of its
+/// elements.
+bool coversEachElement(OpOperand &init);
+
 /// Whether the old contents of `init`, a destination of a linalg op, matter:
 /// the body reads them, or the op may leave some of them as they are.
 bool keepsOldContents(OpOperand &init);
