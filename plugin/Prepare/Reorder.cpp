@@ -285,13 +285,14 @@ void ReorderPass::reorder(Block &block) {
   for (const Order &order :
        {getDepthFirstOrder(graph), findLeastPeakOrder(graph, steps)}) {
     SmallVector<Operation *> ops = tasks.getOps(order);
-    if (llvm::is_contained(tried, getCostly(ops)))
+    SmallVector<Operation *> costly = getCostly(ops);
+    if (llvm::is_contained(tried, costly))
       continue;
-    tried.push_back(getCostly(ops));
+    tried.push_back(std::move(costly));
     if (!least)
-      least = partitionBlock(given).peak;
+      least = findLeastPeak(given);
     arrange(ops);
-    if (int64_t peak = partitionBlock(getProfile(block)).peak; peak < *least) {
+    if (int64_t peak = findLeastPeak(getProfile(block)); peak < *least) {
       least = peak;
       best = std::move(ops);
     }

@@ -148,10 +148,17 @@ static std::vector<Paths> sweep(const Profile &profile, int64_t limit,
   return paths;
 }
 
+static std::vector<Paths> sweepForLeastPeak(const Profile &profile) {
+  return sweep(profile, std::numeric_limits<int64_t>::max(),
+               [](const Path &path) { return Cost(path.peak, path.span); });
+}
+
+int64_t arena::shrink::findLeastPeak(const Profile &profile) {
+  return sweepForLeastPeak(profile).back().best->peak;
+}
+
 Partition arena::shrink::partitionBlock(const Profile &profile) {
-  std::vector<Paths> lowest =
-      sweep(profile, std::numeric_limits<int64_t>::max(),
-            [](const Path &path) { return Cost(path.peak, path.span); });
+  std::vector<Paths> lowest = sweepForLeastPeak(profile);
   Partition partition;
   partition.peak = lowest.back().best->peak;
   std::vector<Paths> simplest =

@@ -20,6 +20,9 @@ struct Partition {
 /// changes as few ops as that peak allows.
 Partition partitionBlock(const Profile &profile);
 
+/// The peak of that partition alone, in half the time.
+int64_t findLeastPeak(const Profile &profile);
+
 } // namespace mlir::arena::shrink
 
 #endif // ARENAPLANNER_SHRINK_PARTITION_H
