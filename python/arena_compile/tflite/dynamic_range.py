@@ -7,12 +7,7 @@ import numpy as np
 
 from arena_compile.tflite.builder import Builder, maximum, minimum, where
 from arena_compile.tflite.graphs import Tensor
-from arena_compile.tflite.lower_elementwise import round_to_integer
-
-
-def round_within(x: Any, low: Any, high: Any) -> Any:
-    """NaN takes the lower bound, which keeps the conversion defined."""
-    return round_to_integer(where(x > low, minimum(x, high), low))
+from arena_compile.tflite.lower_elementwise import round_within
 
 
 def quantize_over(b: Builder, x: Tensor, axes: Sequence[int], is_asymmetric: bool) -> tuple[Tensor, Tensor]:

@@ -112,10 +112,15 @@ def round_to_integer(x: Any) -> Any:
     return (x + x.like(np.nextafter(np.float32(0.5), 0)).math("copysign", x)).astype("int32")
 
 
+def round_within(x: Any, low: Any, high: Any) -> Any:
+    """NaN takes the lower bound, which keeps the conversion defined."""
+    return round_to_integer(where(x > low, minimum(x, high), low))
+
+
 def quantize(op: Op, x: Any) -> Any:
     steps = x / op.outputs[0].scale
-    # Any bound beyond 16 bits keeps the conversion defined, and NaN takes the lower one.
-    return saturate(round_to_integer(where(steps > -(2**17), minimum(steps, 2**17), -(2**17))), op.outputs[0])
+    # Any bound beyond 16 bits would do.
+    return saturate(round_within(steps, -(2**17), 2**17), op.outputs[0])
 
 
 def fake_quantize(op: Op, x: Any) -> Any:
