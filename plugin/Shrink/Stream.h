@@ -116,7 +116,7 @@ private:
   /// The last epilogue that was added, if its layer could follow it.
   const Profile::Step *epilogue = nullptr;
   bool hasPaddedWindow = false;
-  /// The largest with a tensor whose request is no longer open.
+  /// The largest with a tensor whose op stays in front of the loop.
   Overlap overlap;
   /// Bytes that are live during the whole loop.
   int64_t keptBytes = 0;

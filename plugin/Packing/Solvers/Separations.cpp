@@ -1,6 +1,6 @@
 //===- Separations.cpp - How far apart two offsets must be ----------------===//
 //
-// With overlaps, buffers are no longer rectangles, and all that is left of the
+// With overlaps, buffers are not rectangles, and all that is left of the
 // problem is one choice for each two that meet: which lies below.
 //
 // The exact search keeps the least and the most that each offset can be under a

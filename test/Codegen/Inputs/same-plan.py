@@ -1,7 +1,7 @@
 """Usage: same-plan.py PLUGIN FILE...
 
 Fails if arena-outline changes an arena's size, or what stays on the heap. Overlaps are left out,
-since a loop that has moved into a function no longer has buffers of its own.
+since a loop that has moved into a function has no buffers of its own.
 """
 
 import json
